@@ -1,0 +1,38 @@
+import process from "node:process";
+import { nodeFileSystem } from "./node_fs.ts";
+import type { Log, Runtime } from "./ports.ts";
+
+/** Standard error, because standard output may be carrying a protocol. */
+const consoleLog: Log = (level, message) => {
+  if (level !== "debug") console.error(`claude-bridge ${level}: ${message}`);
+};
+
+async function yamlParser(): Promise<Runtime["parseYaml"]> {
+  const { Bun } = globalThis as { Bun?: { YAML?: { parse(text: string): unknown } } };
+  if (Bun?.YAML) return Bun.YAML.parse;
+  const { load } = await import("js-yaml");
+  return (text) => load(text);
+}
+
+/**
+ * The ports of the running process, on Node, Bun or Deno.
+ *
+ * @param adapters Ports to use in place of the system's.
+ */
+export async function createRuntime(adapters: Partial<Runtime> = {}): Promise<Runtime> {
+  const env = adapters.env ?? process.env;
+  const platform = adapters.platform ?? process.platform;
+  return {
+    fs: nodeFileSystem,
+    spawn: async (command) => (await import("./node_spawn.ts")).nodeSpawn(command),
+    env,
+    log: consoleLog,
+    fetch: (input, init) => fetch(input, init),
+    now: Date.now,
+    parseYaml: adapters.parseYaml ?? await yamlParser(),
+    platform,
+    home: env[platform === "win32" ? "USERPROFILE" : "HOME"] || process.getBuiltinModule("node:os").homedir(),
+    pid: process.pid,
+    ...adapters,
+  };
+}
