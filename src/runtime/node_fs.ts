@@ -1,9 +1,7 @@
+import fs from "node:fs";
+import { dirname } from "node:path";
 import process from "node:process";
 import type { FileInfo, FileSystem } from "./ports.ts";
-
-// An `import` of these would evaluate every lazy export, streams included, at each start-up.
-const fs = process.getBuiltinModule("node:fs");
-const { dirname } = process.getBuiltinModule("node:path");
 
 const POLL_MS = 500;
 const decoder = new TextDecoder();

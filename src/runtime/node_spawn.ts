@@ -1,3 +1,4 @@
+import { execFile, spawn } from "node:child_process";
 import process from "node:process";
 import type { Readable } from "node:stream";
 import type { Command, Outcome } from "./ports.ts";
@@ -15,7 +16,7 @@ const windows = process.platform === "win32";
 function endGroup(pid: number, signal: "SIGTERM" | "SIGKILL"): void {
   try {
     if (!windows) process.kill(-pid, signal);
-    else process.getBuiltinModule("node:child_process").execFile("taskkill", ["/pid", `${pid}`, "/t", "/f"], () => {});
+    else execFile("taskkill", ["/pid", `${pid}`, "/t", "/f"], () => {});
   } catch {
     // The group has already gone.
   }
@@ -45,7 +46,6 @@ export function nodeSpawn({ argv, cwd, env, stdin, timeout, signal, onOutput }: 
   if (signal?.aborted) return Promise.resolve(never("aborted"));
 
   return new Promise<Outcome>((resolve, reject) => {
-    const { spawn } = process.getBuiltinModule("node:child_process");
     const child = spawn(argv[0] ?? "", argv.slice(1), { cwd, env, detached: !windows, windowsHide: true });
     child.on("error", reject);
     const { pid } = child;

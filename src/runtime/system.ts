@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import process from "node:process";
 import { nodeFileSystem } from "./node_fs.ts";
 import type { Log, Runtime } from "./ports.ts";
@@ -31,7 +32,7 @@ export async function createRuntime(adapters: Partial<Runtime> = {}): Promise<Ru
     now: Date.now,
     parseYaml: adapters.parseYaml ?? await yamlParser(),
     platform,
-    home: env[platform === "win32" ? "USERPROFILE" : "HOME"] || process.getBuiltinModule("node:os").homedir(),
+    home: env[platform === "win32" ? "USERPROFILE" : "HOME"] || homedir(),
     pid: process.pid,
     ...adapters,
   };
