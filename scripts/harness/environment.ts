@@ -1,0 +1,76 @@
+import { cpSync, existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Case } from "./case.ts";
+import { type Host, type OpenCode, searchPath } from "./hosts.ts";
+import { type Layout, writeFile } from "./layout.ts";
+
+/** Builds an environment from nothing, so that no account or setting of this machine reaches a program. */
+export function baseEnvironment({ dirs, spec }: Layout, ...hosts: Host[]): Record<string, string> {
+  return {
+    PATH: searchPath(...hosts),
+    HOME: dirs.home,
+    TMPDIR: dirs.tmp,
+    CLAUDE_CODE_TMPDIR: dirs.tmp,
+    XDG_RUNTIME_DIR: dirs.tmp,
+    OUT: dirs.out,
+    SHELL: "/bin/bash",
+    LANG: "C.UTF-8",
+    TERM: "xterm-256color",
+    ...spec.env,
+  };
+}
+
+/** Points a host at the scripted model, with updates and downloads off. Returns the variables that it needs. */
+export function configure(host: Host, layout: Layout, modelUrl: string, plugins: string[]): Record<string, string> {
+  if (host === "claude") {
+    return {
+      ANTHROPIC_BASE_URL: modelUrl,
+      ANTHROPIC_API_KEY: "placeholder",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_AUTOUPDATER: "1",
+    };
+  }
+  writeOpenCodeConfig(host, layout, modelUrl, plugins);
+  return { OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_AUTOUPDATE: "1", OPENCODE_DISABLE_LSP_DOWNLOAD: "1" };
+}
+
+/** Version 2 reads the syntax of version 1 too. */
+function writeOpenCodeConfig(host: OpenCode, layout: Layout, modelUrl: string, plugins: string[]): void {
+  const { dirs, spec } = layout;
+  const specifiers = spec.pluginTwice && plugins[0] ? [...plugins, secondCopy(plugins[0], layout)] : plugins;
+  writeFile(join(dirs.home, ".config/opencode/opencode.json"), {
+    $schema: "https://opencode.ai/config.json",
+    autoupdate: false,
+    share: "disabled",
+    ...provider(spec, { baseURL: `${modelUrl}/v1`, apiKey: "placeholder" }),
+    plugin: specifiers.map((specifier) => spec.pluginOptions ? [specifier, spec.pluginOptions] : specifier),
+    ...spec.opencodeConfig,
+    ...(host === "opencode2" && spec.opencode2Config),
+  });
+  skipSdkInstall(layout);
+}
+
+function provider({ opencodeModel }: Case, options: object): object {
+  if (!opencodeModel) return { model: "anthropic/claude-sonnet-4-5", provider: { anthropic: { options } } };
+  const local = { npm: "@ai-sdk/anthropic", options, models: { [opencodeModel]: {} } };
+  return { model: `local/${opencodeModel}`, provider: { local } };
+}
+
+/** A link would not do: the runtime would follow it and load the module once. */
+function secondCopy(plugin: string, { root }: Layout): string {
+  const copy = join(root, "second-bridge");
+  cpSync(plugin.startsWith("file:") ? fileURLToPath(plugin) : plugin, copy, { recursive: true, dereference: true });
+  return pathToFileURL(copy).href;
+}
+
+/** Makes OpenCode's plugin SDK look installed in each config folder that exists, or OpenCode would download it. */
+export function skipSdkInstall({ dirs }: Layout): void {
+  const manifest = { dependencies: { "@opencode-ai/plugin": "*" } };
+  for (const folder of [join(dirs.home, ".config/opencode"), join(dirs.project, ".opencode")]) {
+    if (!existsSync(folder)) continue;
+    writeFile(join(folder, "package.json"), manifest);
+    writeFile(join(folder, "package-lock.json"), { lockfileVersion: 3, packages: { "": manifest } });
+    mkdirSync(join(folder, "node_modules"), { recursive: true });
+  }
+}

@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Case } from "./case.ts";
+import { baseEnvironment, configure } from "./environment.ts";
+import type { Host } from "./hosts.ts";
+import { type Layout, layOut, removeFolder } from "./layout.ts";
+import { type Model, startModel } from "./model.ts";
+import { BUILT } from "./paths.ts";
+import { execute } from "./process.ts";
+import { TRANSLATORS } from "./translate.ts";
+
+/** How to prepare a case. */
+export interface StageOptions {
+  /** OpenCode's plugin specifiers. Default: the built package. */
+  plugins?: string[];
+  /** Leaves the case's folder behind. */
+  keep?: boolean;
+}
+
+/** All that a host needs to start. Declare it with `await using`, which stops the model and removes the files. */
+export interface Stage extends Layout, AsyncDisposable {
+  host: Host;
+  model: Model;
+  /** The host's whole environment. */
+  env: Record<string, string>;
+  /** The folder in which the host starts. */
+  cwd: string;
+}
+
+/** Lays out a case, starts its model, configures the host and runs the case's `setup`. */
+export async function openStage(template: Case, host: Host, options: StageOptions = {}): Promise<Stage> {
+  const { plugins = [pathToFileURL(BUILT).href], keep } = options;
+  const layout = layOut(template);
+  const { root, dirs, spec } = layout;
+  const model = startModel(spec.model, TRANSLATORS[host]);
+  async function close(): Promise<void> {
+    await model.close();
+    if (!keep) removeFolder(root);
+  }
+  try {
+    const env = { ...baseEnvironment(layout, host), ...configure(host, layout, model.url, plugins) };
+    const setup = spec.setup && await execute(["bash", "-c", spec.setup], { cwd: dirs.project, env });
+    if (setup && setup.code !== 0) throw new Error(`The case's setup failed: ${setup.stderr}`);
+    return { ...layout, host, model, env, cwd: join(dirs.project, spec.cwd ?? ""), [Symbol.asyncDispose]: close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
