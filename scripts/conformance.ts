@@ -1,9 +1,12 @@
-// Runs acceptance cases on a real host.
+// Runs acceptance cases on a real host. Without --plugin, it loads a new build of the sources.
 // Usage: deno task conformance [--host opencode|opencode2|claude]... [--jobs N] [--keep] [--record] [--plugin SPEC] [PATH]...
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import process from "node:process";
+import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import {
+  CALLED_FROM,
   CASES,
   findCases,
   type Host,
@@ -13,9 +16,12 @@ import {
   knownDifferences,
   OPENCODES,
   PROGRAMS,
+  removeFolder,
   ROOT,
+  temporaryFolder,
   type Verdict,
 } from "./harness/mod.ts";
+import { assemble } from "./package/assemble.js";
 
 const { values: flags, positionals: paths } = parseArgs({
   args: Deno.args,
@@ -32,12 +38,19 @@ const { values: flags, positionals: paths } = parseArgs({
 const RECORD = join(ROOT, "fixtures/conformance.json");
 const LABELS = { passed: "ok     ", differs: "differs", failed: "FAIL   ", skipped: "skipped" };
 
-async function runAll(files: string[], host: Host): Promise<Verdict[]> {
+async function buildPlugin(): Promise<string> {
+  const folder = temporaryFolder("bridge");
+  if (!flags.keep) process.on("exit", () => removeFolder(folder));
+  await assemble(folder);
+  return pathToFileURL(folder).href;
+}
+
+async function runAll(files: string[], host: Host, plugins: string[]): Promise<Verdict[]> {
   const queue = files.values();
   const verdicts: Verdict[] = [];
   async function work(): Promise<void> {
     for (const file of queue) {
-      const verdict = await judgeCase(file, host, { plugins: flags.plugin, keep: flags.keep });
+      const verdict = await judgeCase(file, host, { plugins, keep: flags.keep });
       verdicts.push(verdict);
       console.log([LABELS[verdict.status], verdict.name, verdict.kept].filter(Boolean).join(" "));
       for (const note of verdict.notes) console.log(`        ${note}`);
@@ -56,7 +69,7 @@ function record(host: Host, verdicts: Verdict[]): void {
 }
 
 const hosts = flags.host.map((name) => hostNamed(name, HOSTS));
-const files = findCases(paths.length ? paths : [CASES]);
+const files = findCases(paths.length ? paths.map((path) => resolve(CALLED_FROM, path)) : [CASES]);
 const stale = knownDifferences().find((entry) =>
   !existsSync(join(CASES, `${entry.case}.json`)) || !HOSTS.includes(entry.host)
 );
@@ -65,8 +78,9 @@ if (!files.length) throw new Error(`No cases in "${paths}"`);
 if (!(Number(flags.jobs) >= 1)) throw new Error(`--jobs takes a number from 1 up, not "${flags.jobs}"`);
 if (flags.record && paths.length) throw new Error("--record runs every case, so it takes no paths");
 
+const plugins = flags.plugin ?? (hosts.every((host) => host === "claude") ? [] : [await buildPlugin()]);
 for (const host of hosts) {
-  const verdicts = await runAll(files, host);
+  const verdicts = await runAll(files, host, plugins);
   const count = (status: Verdict["status"]) => verdicts.filter((verdict) => verdict.status === status).length;
   const others = `${count("differs")} known to differ, ${count("skipped")} skipped`;
   console.log(`${host} ${PROGRAMS[host].version}: ${count("passed")} passed, ${count("failed")} failed, ${others}`);

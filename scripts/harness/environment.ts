@@ -37,8 +37,11 @@ export function configure(host: Host, layout: Layout, modelUrl: string, plugins:
 
 /** Version 2 reads the syntax of version 1 too. */
 function writeOpenCodeConfig(host: OpenCode, layout: Layout, modelUrl: string, plugins: string[]): void {
-  const { dirs, spec } = layout;
-  const specifiers = spec.pluginTwice && plugins[0] ? [...plugins, secondCopy(plugins[0], layout)] : plugins;
+  const { root, dirs, spec } = layout;
+  // A link would not do: the runtime would follow it and load the module once.
+  const specifiers = spec.pluginTwice && plugins[0]
+    ? [...plugins, copyPlugin(plugins[0], join(root, "second-bridge"))]
+    : plugins;
   writeFile(join(dirs.home, ".config/opencode/opencode.json"), {
     $schema: "https://opencode.ai/config.json",
     autoupdate: false,
@@ -57,9 +60,8 @@ function provider({ opencodeModel }: Case, options: object): object {
   return { model: `local/${opencodeModel}`, provider: { local } };
 }
 
-/** A link would not do: the runtime would follow it and load the module once. */
-function secondCopy(plugin: string, { root }: Layout): string {
-  const copy = join(root, "second-bridge");
+/** Copies a plugin's folder, given as a path or a URL. Returns the copy's specifier. */
+export function copyPlugin(plugin: string, copy: string): string {
   cpSync(plugin.startsWith("file:") ? fileURLToPath(plugin) : plugin, copy, { recursive: true, dereference: true });
   return pathToFileURL(copy).href;
 }

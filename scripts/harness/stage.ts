@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import type { Case } from "./case.ts";
-import { baseEnvironment, configure } from "./environment.ts";
+import { baseEnvironment, configure, copyPlugin } from "./environment.ts";
 import type { Host } from "./hosts.ts";
 import { type Layout, layOut, removeFolder } from "./layout.ts";
 import { type Model, startModel } from "./model.ts";
@@ -11,7 +10,7 @@ import { TRANSLATORS } from "./translate.ts";
 
 /** How to prepare a case. */
 export interface StageOptions {
-  /** OpenCode's plugin specifiers. Default: the built package. */
+  /** OpenCode's plugin specifiers. Default: a copy of the built package, which a new build cannot disturb. */
   plugins?: string[];
   /** Leaves the case's folder behind. */
   keep?: boolean;
@@ -29,15 +28,15 @@ export interface Stage extends Layout, AsyncDisposable {
 
 /** Lays out a case, starts its model, configures the host and runs the case's `setup`. */
 export async function openStage(template: Case, host: Host, options: StageOptions = {}): Promise<Stage> {
-  const { plugins = [pathToFileURL(BUILT).href], keep } = options;
   const layout = layOut(template);
   const { root, dirs, spec } = layout;
   const model = startModel(spec.model, TRANSLATORS[host]);
   async function close(): Promise<void> {
     await model.close();
-    if (!keep) removeFolder(root);
+    if (!options.keep) removeFolder(root);
   }
   try {
+    const plugins = options.plugins ?? (host === "claude" ? [] : [copyPlugin(BUILT, join(root, "bridge"))]);
     const env = { ...baseEnvironment(layout, host), ...configure(host, layout, model.url, plugins) };
     const setup = spec.setup && await execute(["bash", "-c", spec.setup], { cwd: dirs.project, env });
     if (setup && setup.code !== 0) throw new Error(`The case's setup failed: ${setup.stderr}`);

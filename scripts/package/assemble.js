@@ -1,0 +1,85 @@
+// @ts-check
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import process from "node:process";
+import { fileURLToPath } from "node:url";
+import { bundle } from "./bundle.js";
+import { notices } from "./notices.js";
+
+const ROOT = resolve(fileURLToPath(import.meta.url), "../../..");
+const NOTICES = "THIRD_PARTY_NOTICES.md";
+
+/** @type {import("./bundle.js").Part[]} */
+const PARTS = [
+  { entry: "mod.ts", name: "index", chunks: "plugin" },
+  { entry: "tui.ts", name: "tui", chunks: "tui" },
+  { entry: "src/cli/main.ts", name: "cli", chunks: "cli" },
+];
+
+/**
+ * Builds the self-contained package. It is written beside `out` and then swapped in, so `out` is never half built.
+ *
+ * @param {string} out An absolute path that is free, empty or an earlier build.
+ * @param {(folder: string) => void} [writeTypes] Adds `mod.d.ts` and what it imports to a folder.
+ * @returns {Promise<void>}
+ */
+export async function assemble(out, writeTypes) {
+  if (
+    existsSync(out) && readdirSync(out).length && ![NOTICES, "index.js"].every((file) => existsSync(join(out, file)))
+  ) {
+    throw new Error(`Folder "${out}" holds something other than a build: name an empty or a new one`);
+  }
+  const work = `${out}.${process.pid}`;
+  const draft = join(work, "new");
+  try {
+    const parts = PARTS.filter(({ entry }) =>
+      existsSync(join(ROOT, entry)) || console.error(`MISSING ${entry}: left out`)
+    );
+    const bundles = await Promise.all(parts.map((part) => bundle(part, ROOT, draft)));
+    for (const { path, text } of bundles.flatMap(({ files }) => files)) {
+      mkdirSync(dirname(path), { recursive: true });
+      const isBin = path === join(draft, "cli.js");
+      writeFileSync(path, isBin ? text.replace(/^(#!.*\n)?/, "#!/usr/bin/env node\n") : text, {
+        mode: isBin ? 0o755 : 0o644,
+      });
+    }
+    writeFileSync(join(draft, NOTICES), notices(bundles.flatMap(({ inputs }) => inputs), ROOT));
+    writeFileSync(join(draft, "package.json"), JSON.stringify(manifest(Boolean(writeTypes)), null, 2) + "\n");
+    for (const file of ["LICENSE", "README.md"].filter((file) => existsSync(join(ROOT, file)))) {
+      copyFileSync(join(ROOT, file), join(draft, file));
+    }
+    writeTypes?.(join(draft, "types"));
+    if (existsSync(out)) renameSync(out, join(work, "old"));
+    renameSync(draft, out);
+  } finally {
+    rmSync(work, { recursive: true, force: true });
+  }
+}
+
+/** @param {boolean} typed */
+function manifest(typed) {
+  const { name, version, description, license, engines } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  const types = typed ? { types: "./types/mod.d.ts" } : {};
+  const plugin = { ...types, default: "./index.js" };
+  return {
+    name,
+    version,
+    description,
+    license,
+    engines,
+    type: "module",
+    main: "./index.js",
+    ...types,
+    exports: { ".": plugin, "./server": plugin, "./tui": "./tui.js", "./package.json": "./package.json" },
+    bin: { "claude-bridge": "cli.js" },
+  };
+}
