@@ -1,0 +1,34 @@
+import type { Rule } from "../setup/types.ts";
+import { matchesPieces } from "./wildcard.ts";
+
+/** Compiles a specifier such as `git push *` or `git push:*`. A final wildcard word may also match nothing. */
+export function commandPattern(specifier: string): (command: string) => boolean {
+  const pieces = specifier.trim().replace(/:\*$/, " *").split(/(?<!\\)\*/).map((piece) => piece.replaceAll("\\*", "*"));
+  const bare = pieces.length === 2 && pieces[1] === "" && pieces[0]!.endsWith(" ") ? pieces[0]!.trimEnd() : undefined;
+  const open = pieces.length > 2 && specifier.endsWith(":*");
+  return (command) => command === bare || matchesPieces(pieces, open ? `${command} ` : command);
+}
+
+/** Whether a rule spells out one command, with no wildcard. */
+export function isExact(rule: Rule): boolean {
+  return !/(?<!\\)\*/.test(rule.specifier!);
+}
+
+/** Compiles Bash rules into a function that finds those matching a command. It tries only the program's own rules. */
+export function compileCommandRules(rules: Rule[]): (command: string) => Rule[] {
+  const byProgram = new Map<string, { rule: Rule; test: (command: string) => boolean }[]>();
+  for (const rule of rules) {
+    const program = firstWord(rule.specifier!.trim().replace(/:\*$/, ""));
+    const key = program.includes("*") ? "*" : program;
+    if (!byProgram.has(key)) byProgram.set(key, []);
+    byProgram.get(key)!.push({ rule, test: commandPattern(rule.specifier!) });
+  }
+  return (command) =>
+    [firstWord(command), "*"]
+      .flatMap((key) => byProgram.get(key)?.filter(({ test }) => test(command)) ?? [])
+      .map(({ rule }) => rule);
+}
+
+function firstWord(text: string): string {
+  return text.split(" ", 1)[0]!;
+}

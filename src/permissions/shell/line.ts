@@ -1,0 +1,209 @@
+import { type Command, forEachChild, parse, type Redirect, type SyntaxNode } from "unbash";
+import type { Paths } from "../paths.ts";
+import type { Access, FileUse } from "../types.ts";
+import { fileArguments } from "./file_commands.ts";
+import { readArguments } from "./options.ts";
+import { type Part, programOf } from "./part.ts";
+import { expandWord, isPredictable, literal, type Variables, type Word } from "./words.ts";
+import { unwrap } from "./wrappers.ts";
+
+const MAX_WRAPPERS = 12;
+const MAX_FOLDERS = 16;
+const NO_FILE = /^(-|\/dev\/(null|stdin|stdout|stderr|tty|fd\/\d+)|[<>]\(.*\))$/s;
+
+/** What a shell line runs and touches. */
+export interface Line {
+  text: string;
+  /** Its simple commands, those in substitutions and function bodies included. */
+  parts: Part[];
+  /** Its pipelines, lists and redirected commands as written, for rules that hold an operator. */
+  phrases: string[];
+  files: FileUse[];
+  /** It is not valid shell, so the other fields may be incomplete. */
+  unparsed: boolean;
+  /** It is valid, but what it runs or reads is out of sight, as in `$PROGRAM`. */
+  unreadable: boolean;
+  /** Some argument, path or variable is known only when it runs. */
+  unpredictable: boolean;
+  /** It holds a variable or a command substitution. */
+  substitutes: boolean;
+}
+
+/** The commands of a line, with those that they run in turn. */
+export function everyPart(parts: Part[]): Part[] {
+  return parts.flatMap((part) => [part, ...everyPart(part.inner)]);
+}
+
+/** Parses a line that starts in the folder `start`. It does no I/O and never throws. */
+export function readLine(text: string, start: string, paths: Pick<Paths, "locate" | "places">): Line {
+  const flags = { unparsed: false, unreadable: false, unpredictable: false, substitutes: false };
+  const line: Line = { text: text.trim(), parts: [], phrases: [], files: [], ...flags };
+  const variables: Variables = new Map([["HOME", [paths.places.home]]]);
+  /** Every folder that the shell may be in, since a `cd` can fail or be skipped. */
+  let folders = [start];
+  let parts = line.parts, source = text, wrappers = 0, loops = 0;
+
+  const expand = (word: Parameters<typeof expandWord>[0]) =>
+    expandWord(word, variables.set("PWD", folders.slice(0, 1)));
+
+  function mayAlsoBeIn(others: string[]): void {
+    folders = [...new Set([...folders, ...others])];
+    if (folders.splice(MAX_FOLDERS).length) line.unpredictable = true;
+  }
+
+  function touch(access: Access, word: Word, more?: Partial<FileUse>): void {
+    if (!word.known) line.unpredictable = true;
+    if (!word.value || NO_FILE.test(word.value)) return;
+    for (const path of new Set(folders.map((folder) => paths.locate(word.value, folder)))) {
+      line.files.push({ access, path, glob: word.glob, ...more });
+    }
+  }
+
+  function redirect({ operator, target }: Redirect): void {
+    for (const word of target ? expand(target) : []) {
+      if (operator.endsWith("&") && /^(\d+-?|-)$/.test(word.value)) continue;
+      if (operator.includes("<")) touch("Read", word);
+      if (operator.includes(">")) touch("Edit", word);
+    }
+  }
+
+  function changeFolder(args: Word[]): void {
+    const [target = literal(paths.places.home)] = readArguments(args).operands;
+    touch("Read", target, { guessed: true });
+    if (loops || target.glob || target.value === "-") line.unpredictable = true;
+    const before = folders;
+    folders = folders.map((folder) => paths.locate(target.value, folder));
+    if (!target.known || target.value === "-") mayAlsoBeIn(before);
+  }
+
+  function run(settings: string[], words: Word[], inputs: string[]): void {
+    const program = programOf(words);
+    const { commands = [], script, readsInput, transparent = false } = unwrap(words);
+    const part: Part = { settings, words, inner: [], transparent, moved: folders.some((folder) => folder !== start) };
+    parts.push(part);
+    if (words.some((word) => !word.inert)) line.unpredictable = true;
+    if (words[0] && (words[0].glob || !words[0].known)) {
+      line.unpredictable = true;
+      line.unreadable ||= /[$`*?{)\]]/.test(program);
+    }
+    for (const { access, word, guessed } of fileArguments(words)) touch(access, word, { guessed, operand: true });
+    if (program === "cd" || program === "pushd") changeFolder(words.slice(1));
+    if (program === "popd") mayAlsoBeIn([start]);
+
+    if (wrappers === MAX_WRAPPERS) throw new RangeError("Too many wrappers");
+    const outer = parts;
+    parts = part.inner, wrappers++;
+    for (const command of commands) {
+      const name = transparent ? 0 : Math.max(0, command.findIndex(({ value }) => !/^\w+=/.test(value)));
+      run(command.slice(0, name).map(({ text }) => text), command.slice(name), inputs);
+    }
+    for (const nested of readsInput ? inputs : script ? [script] : []) readScript(nested);
+    parts = outer, wrappers--;
+  }
+
+  function command(node: Command): void {
+    forEachChild(node, visit);
+    const settings = node.prefix.filter((item) => item.type === "Assignment").map((item) => item.text);
+    const inputs = node.redirects.flatMap((item) =>
+      item.type === "HereDoc" ? [item.body.text] : item.type === "HereString" && item.target ? [item.target.value] : []
+    );
+    if (node.redirects.length) line.phrases.push(source.slice(node.pos, node.end));
+    run(settings, node.name ? [node.name, ...node.args].flatMap(expand) : [], inputs);
+  }
+
+  function assign(name: string, words: Word[]): void {
+    if (name === "HOME" || name === "PWD") line.unpredictable = true;
+    else if (words.length) variables.set(name, words.map(({ value }) => value).filter(({ length }) => length < 4096));
+  }
+
+  function visit(node: SyntaxNode): void {
+    const before = folders;
+    switch (node.type) {
+      case "Command":
+        return command(node);
+      case "Script": {
+        const outer = source;
+        line.unparsed ||= !!node.errors?.length;
+        source = node.source ?? source;
+        forEachChild(node, visit);
+        source = outer;
+        return;
+      }
+      case "AndOr": {
+        const seen = new Set(before);
+        node.commands.forEach((child, index) => {
+          const alternative = node.operators[index - 1] === "||";
+          if (alternative) mayAlsoBeIn([...seen]);
+          visit(child);
+          if (alternative) mayAlsoBeIn([...seen]);
+          if (seen.size <= MAX_FOLDERS) folders.forEach((folder) => seen.add(folder));
+        });
+        line.phrases.push(source.slice(node.pos, node.end));
+        return mayAlsoBeIn([...seen]);
+      }
+      case "Pipeline":
+        line.phrases.push(source.slice(node.pos, node.end));
+        return forEachChild(node, (child) => (visit(child), mayAlsoBeIn(before)));
+      case "Redirected":
+        node.redirects.forEach(visit);
+        return visit(node.command);
+      case "Redirect":
+        redirect(node);
+        break;
+      case "Assignment":
+        if (node.index) line.unpredictable = true;
+        if (node.value.type === "Word") assign(node.name, expand(node.value));
+        break;
+      case "For":
+      case "Select":
+        // Capitals are the variables that steer programs, as is `path` in zsh.
+        line.unpredictable ||= /^[A-Z]|^path$/.test(node.name.value);
+        assign(node.name.value, node.wordlist?.flatMap(expand) ?? []);
+        break;
+      case "CommandExpansion":
+      case "ProcessSubstitution":
+      case "ArithmeticCommandExpansion":
+        line.substitutes = true;
+        line.unparsed ||= !node.script;
+        break;
+      case "SimpleExpansion":
+      case "ParameterExpansion":
+      case "ArithmeticExpansion":
+        line.substitutes = true;
+        line.unpredictable ||= !isPredictable(node.text);
+        break;
+      case "TestUnary":
+      case "TestBinary":
+        // These evaluate their operands as arithmetic, which can run commands.
+        line.unpredictable ||= /^-(v|eq|ne|lt|le|gt|ge)$/.test(node.operator);
+        break;
+      case "ArithmeticCommand":
+      case "ArithmeticFor":
+      case "Coproc":
+      case "FileDescriptorVariable":
+      case "Function":
+        line.unpredictable = true;
+    }
+    const repeats = /^(For|Select|While)$/.test(node.type) ? 1 : 0;
+    loops += repeats;
+    forEachChild(node, visit);
+    loops -= repeats;
+    if (/^Subshell$|Expansion$|Substitution$/.test(node.type)) folders = before;
+    else if (folders !== before) mayAlsoBeIn(before);
+  }
+
+  function readScript(script: string): void {
+    const outer = source;
+    source = script;
+    visit(parse(script));
+    source = outer;
+  }
+
+  try {
+    readScript(text);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    line.unparsed = true;
+  }
+  return line;
+}

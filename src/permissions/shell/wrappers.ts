@@ -1,0 +1,95 @@
+import { hasOption, readArguments } from "./options.ts";
+import { programOf } from "./part.ts";
+import { literal, type Word } from "./words.ts";
+
+interface Wrapper {
+  /** Its options that take a value. */
+  valued?: string;
+  /** How many operands come before the command. */
+  skips?: number;
+  /** When approving the command approves the wrapper too. */
+  transparent?: "always" | "without options";
+}
+
+const WRAPPERS = new Map<string, Wrapper>(Object.entries({
+  builtin: { transparent: "always" },
+  busybox: {},
+  caffeinate: { valued: "-t -w" },
+  command: { transparent: "always" },
+  doas: { valued: "-u -C" },
+  env: { valued: "-u -C -S -P --unset --chdir --split-string" },
+  exec: { valued: "-a" },
+  flock: { valued: "-w -E --timeout --conflict-exit-code", skips: 1 },
+  ionice: { valued: "-c -n --class --classdata" },
+  nice: { valued: "-n --adjustment", transparent: "always" },
+  noglob: { transparent: "always" },
+  nohup: { transparent: "always" },
+  setsid: {},
+  stdbuf: { valued: "-i -o -e --input --output --error", transparent: "always" },
+  sudo: { valued: "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir" },
+  time: { valued: "-f -o --format --output", transparent: "without options" },
+  timeout: { valued: "-k -s --kill-after --signal", skips: 1, transparent: "always" },
+  watch: { valued: "-n --interval" },
+  xargs: {
+    valued: "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars",
+    transparent: "without options",
+  },
+}));
+
+/** Stands for the arguments that `xargs` adds. */
+const FED: Word = { ...literal(""), known: false };
+
+/** What a command runs in turn. */
+export interface Wrapped {
+  /** Commands, given as arguments. */
+  commands?: Word[][];
+  /** Shell source, given as text. */
+  script?: string;
+  /** Whether it is a shell that reads its source from standard input. */
+  readsInput?: boolean;
+  /** Whether approving what it runs approves the command too. */
+  transparent?: boolean;
+}
+
+function sourceOf(words: Word[]): string {
+  return words.map((word) => word.value).join(" ");
+}
+
+function actionsOfFind(args: Word[]): Word[][] {
+  const actions: Word[][] = [];
+  let open: Word[] | undefined;
+  for (const word of args) {
+    if (open && /^[;+]$/.test(word.value)) open = undefined;
+    else if (open) open.push(word);
+    else if (/^-(exec|ok)(dir)?$/.test(word.value)) actions.push(open = []);
+  }
+  return actions;
+}
+
+/** Finds what a command such as `timeout`, `sudo`, `find -exec`, `eval` or `sh -c` runs. */
+export function unwrap(words: Word[]): Wrapped {
+  const program = programOf(words);
+  const args = words.slice(1);
+  if (program === "eval") return { script: sourceOf(args) };
+  if (program === "trap") return { script: readArguments(args).operands[0]?.value };
+  if (program === "find") return { commands: actionsOfFind(args) };
+  if (/^(ba|da|k|z)?sh$/.test(program)) {
+    const shell = readArguments(args, "-o -O --rcfile --init-file", true);
+    if (hasOption(shell, "-c")) return { script: shell.operands[0]?.value };
+    return { readsInput: !shell.operands.length || hasOption(shell, "-s") };
+  }
+  const wrapper = WRAPPERS.get(program);
+  if (!wrapper) return {};
+  const given = readArguments(args, wrapper.valued, true);
+  const command = given.operands.slice(given.operands[0]?.value === "-" ? 1 : wrapper.skips);
+  const split = program === "env" && given.options.find(({ name }) => /^(-S|--split-string)$/.test(name))?.value;
+  if (split) return { script: sourceOf([split, ...command]) };
+  if (program === "watch") return { script: sourceOf(command) };
+  if (program === "flock" && command[0]?.value === "-c") return { script: command[1]?.value };
+  if (!command.length || (program === "command" && hasOption(given, "-v -V"))) return {};
+  return {
+    commands: [program === "xargs" ? [...command, FED] : command],
+    transparent: words[0]!.value === program &&
+      (wrapper.transparent === "always" || (!!wrapper.transparent && !given.options.length)),
+  };
+}

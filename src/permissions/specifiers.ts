@@ -1,0 +1,46 @@
+import { commandPattern } from "./command_rules.ts";
+import type { Call, Leaning } from "./types.ts";
+import { matchesWildcard } from "./wildcard.ts";
+
+type Matcher = (specifier: string, input: Call["input"]) => boolean;
+
+/** A host name as a browser would look it up: lower case, punycode, no final dot. */
+function hostOf(url: string): string | undefined {
+  const whole = url.includes("://") ? url : `https://${url}`;
+  return URL.canParse(whole) ? new URL(whole).hostname.replaceAll("%2A", "*").replace(/\.$/, "") : undefined;
+}
+
+function matchesDomain(specifier: string, { url }: Call["input"]): boolean {
+  if (!specifier.startsWith("domain:")) return false;
+  const pattern = hostOf(specifier.slice("domain:".length).trim())?.split(".");
+  const labels = hostOf(String(url))?.split(".");
+  if (!pattern || !labels) return false;
+  // Only a leading `*` may span dots.
+  const extra = labels.length - pattern.length;
+  return (extra === 0 || (extra > 0 && pattern[0] === "*")) &&
+    pattern.every((label, index) => matchesWildcard(label, labels[index + extra]!));
+}
+
+function matchesSkill(specifier: string, { skill, args }: Call["input"]): boolean {
+  const [pattern, name] = [specifier, String(skill)].map((text) => text.replace(/^\//, "")) as [string, string];
+  return matchesWildcard(pattern, name) || commandPattern(pattern)(args ? `${name} ${args}` : name);
+}
+
+/** `Tool(field:value)`. In `Bash(timeout:*)` the colon belongs to the older prefix form. */
+function matchesField(specifier: string, { tool, input }: Call): boolean {
+  const [, field, value] = /^(\w+) *: *(.*)$/s.exec(specifier) ?? [];
+  if (!field || !Object.hasOwn(input, field) || (tool === "Bash" && value === "*")) return false;
+  return ["string", "number", "boolean"].includes(typeof input[field]) && matchesWildcard(value!, String(input[field]));
+}
+
+const MATCHERS = new Map<string, Matcher>([
+  ["WebFetch", matchesDomain],
+  ["Skill", matchesSkill],
+  ["Agent", (specifier, input) => matchesWildcard(specifier, String(input.subagent_type ?? "general-purpose"))],
+]);
+
+/** Whether a specifier that is neither a command nor a path covers a call. */
+export function matchesSpecifier(specifier: string, call: Call, leaning: Leaning): boolean {
+  return !!MATCHERS.get(call.tool)?.(specifier, call.input) ||
+    (leaning === "restrict" && matchesField(specifier, call));
+}
