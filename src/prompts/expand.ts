@@ -1,0 +1,61 @@
+import { dirname } from "node:path";
+import type { Skill } from "../setup/types.ts";
+import { attachMentions, type Files, findMentions } from "./mentions.ts";
+import { splitPieces } from "./pieces.ts";
+import { createPlaceholders } from "./placeholders.ts";
+import { fillScript } from "./script.ts";
+
+/** One invocation of a command or skill. */
+export interface ExpandContext extends Files {
+  /** Everything typed after the name. */
+  args: string;
+  /** `${CLAUDE_SESSION_ID}`. */
+  sessionId: string;
+  /** Runs one embedded command and gives its output. Rejects, with a message for the user, when refused or failed. */
+  shell(command: string): Promise<string>;
+}
+
+function variablesOf({ kind, file }: Skill, { sessionId, project }: ExpandContext): Record<string, string> {
+  return {
+    CLAUDE_SESSION_ID: sessionId,
+    CLAUDE_PROJECT_DIR: project,
+    // OpenCode has no such setting, so this is Claude Code's default.
+    CLAUDE_EFFORT: "high",
+    ...kind === "skill" && { CLAUDE_SKILL_DIR: dirname(file) },
+  };
+}
+
+function pluginVariables({ plugin }: Skill): Record<string, string> {
+  if (!plugin) return {};
+  const options = Object.entries(plugin.options).map(([key, value]) => [`user_config.${key}`, value]);
+  return { CLAUDE_PLUGIN_ROOT: plugin.root, CLAUDE_PLUGIN_DATA: plugin.data, ...Object.fromEntries(options) };
+}
+
+/**
+ * Gives the text that the model gets for a command or skill. Embedded commands run in order. It rejects when one of
+ * them does, or, before any has run, when a value cannot be filled into one as data.
+ */
+export async function expandSkill(skill: Skill, context: ExpandContext): Promise<string> {
+  const variables = variablesOf(skill, context);
+  // Typed text may name folders by their variables, but must not get at a plugin's options, which can be secrets.
+  const args = context.args.trim().replace(/\$\{(CLAUDE_\w+)\}/g, (match, name) => variables[name] ?? match);
+  const placeholders = createPlaceholders(args, skill.argumentNames, { ...variables, ...pluginVariables(skill) });
+  const template = splitPieces(skill.body.replaceAll("\r\n", "\n"));
+  const pieces = template.map((piece) =>
+    "text" in piece
+      ? { text: placeholders.fill(piece.text) }
+      : { shell: fillScript(piece.shell, placeholders, skill, context.home) }
+  );
+
+  let text = "";
+  for (const piece of pieces) text += piece.text ?? (await context.shell(piece.shell)).trim();
+
+  const prose = template.map((piece) => "text" in piece ? piece.text : " ").join("");
+  const mentions = [...findMentions(prose).map((mention) => placeholders.fill(mention)), ...findMentions(args)];
+  const folder = skill.kind === "skill" ? `Base directory for this skill: ${dirname(skill.file)}\n\n` : "";
+  return [
+    `<command-instruction>\n${folder}${text.trim()}\n</command-instruction>`,
+    ...args && !placeholders.tookArguments() ? [`<user-request>\n${args}\n</user-request>`] : [],
+    ...attachMentions(mentions, context),
+  ].join("\n\n");
+}

@@ -1,0 +1,54 @@
+import { resolve } from "node:path";
+
+const FENCE = /^[ \t]*(`{3,}(?=[^`]*$)|~{3,})(.*)/;
+const MENTION = /`[^`\n]+`|(?<=^|\s)@(?:"(?<quoted>[^"\n]+)"|(?<bare>\S+))/g;
+
+/** What `@file` needs from its surroundings. */
+export interface Files {
+  /** The folder at which a relative path starts. */
+  project: string;
+  /** The folder that `~` stands for. */
+  home: string;
+  /** The text at an absolute path, or `undefined` when it is missing, denied or not text. */
+  attach(path: string): string | undefined;
+}
+
+function withoutFences(text: string): string {
+  let open: string | undefined;
+  return text.split("\n").filter((line) => {
+    const [, fence, rest] = FENCE.exec(line) ?? [];
+    if (!open) return !(open = fence);
+    if (fence?.startsWith(open) && !rest!.trim()) open = undefined;
+    return false;
+  }).join("\n");
+}
+
+/** What follows each `@` that starts a word outside code. */
+export function findMentions(text: string): string[] {
+  return [...withoutFences(text).matchAll(MENTION)].flatMap(({ groups }) => groups!.quoted ?? groups!.bare ?? []);
+}
+
+function attachment(mention: string, { project, home, attach }: Files): string | undefined {
+  const [range = "", first, last = first] = /#L(\d+)(?:-L?(\d+))?$/.exec(mention) ?? [];
+  const name = mention.slice(0, mention.length - range.length);
+  const path = /^~[\\/]/.test(name) ? resolve(home, name.slice(2)) : resolve(project, name);
+  const whole = name ? attach(path) : undefined;
+  if (whole === undefined) return undefined;
+  const text = range ? whole.split("\n").slice(Math.max(0, Number(first) - 1), Number(last)).join("\n") : whole;
+  return `<file path=${JSON.stringify(path)}${range && ` lines="${first}-${last}"`}>\n${text.trimEnd()}\n</file>`;
+}
+
+/** Each mentioned file once, as a block of text. `#L2-5` picks lines. */
+export function attachMentions(mentions: string[], files: Files): string[] {
+  const blocks = [...new Set(mentions)].flatMap((mention) => {
+    // The sentence may go on after the name: with punctuation, or with more of the arguments.
+    const names = [mention, mention.split(/\s/, 1)[0]!]
+      .flatMap((name) => [name, name.replace(/[.,;:!?'"`*)\]}>]{1,8}$/, "")]);
+    for (const name of new Set(names)) {
+      const block = attachment(name, files);
+      if (block) return block;
+    }
+    return [];
+  });
+  return [...new Set(blocks)];
+}
