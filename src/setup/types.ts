@@ -58,6 +58,8 @@ export interface Plugin {
   options: Record<string, string>;
   /** Its `bin` folder, when it has one. */
   bin?: string;
+  /** The files and folders that may hold its output styles. */
+  outputStyles?: string[];
 }
 
 /** One permission rule, such as `Bash(git push *)`. */
@@ -219,6 +221,8 @@ export interface Server extends Origin {
   transport: Transport;
   /** Milliseconds for one tool call. */
   timeout?: number;
+  /** The agent that declares it inline. In Claude Code that agent alone gets its tools, whatever its tool list. */
+  agent?: string;
   /** The `namespace` of its `sources` entry. */
   namespace?: string;
 }
@@ -265,6 +269,10 @@ export interface Places {
   config: string;
   /** The organisation's folder. */
   managed: string;
+  /** Whether `root` is a git repository. */
+  repository: boolean;
+  /** The folders whose `.claude` holds the project's items: the start folder and its parents, nearest first. */
+  folders: string[];
 }
 
 /** The merged settings that are not items of their own. */
@@ -281,6 +289,8 @@ export interface Settings {
   externalImports: boolean;
   /** Whether the auto-memory index is loaded. */
   autoMemory: boolean;
+  /** The folder of that index, when the user chose one. */
+  autoMemoryFolder?: string;
   /** Replaces embedded shell with a notice. */
   disableSkillShellExecution: boolean;
   /** Wildcard patterns that an http hook's URL must match. Absent means any. */
@@ -301,6 +311,8 @@ export interface Setup {
   places: Places;
   /** Whether the user has trusted the folder. */
   trusted: boolean;
+  /** Why: it is the home folder, or Claude Code's record, ours or `CLAUDE_BRIDGE_TRUST` names it. */
+  trustedBy?: "home" | "claude" | "bridge" | "environment";
   /** Merged settings. */
   settings: Settings;
   /** Permission rules of every scope. */

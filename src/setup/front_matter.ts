@@ -1,0 +1,62 @@
+import type { Runtime } from "../runtime/ports.ts";
+import { type Fields, isFields } from "./values.ts";
+
+/** A Markdown file, split. */
+export interface Document {
+  /** The front matter, or as much of it as could be read. */
+  fields: Fields;
+  /** The text after it. */
+  body: string;
+  /** Set when Claude Code would give up on the front matter. */
+  fault?: { line: number; cause: string };
+}
+
+type Parser = Runtime["parseYaml"];
+
+function attempt(parseYaml: Parser, yaml: string): Fields | undefined {
+  try {
+    const value = parseYaml(yaml);
+    return isFields(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads each top-level entry by itself, and takes one that is not YAML as plain text. */
+function repair(parseYaml: Parser, yaml: string): Omit<Document, "body"> {
+  const result: Omit<Document, "body"> = { fields: {} };
+  const isBlank = (line: string) => /^\s*(#|$)/.test(line);
+  let line = 2;
+  for (const entry of yaml.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length)).split(/\n(?=[\w-]+ *:(?:\s|$))/)) {
+    const lines = entry.split("\n");
+    const [, key, value = ""] = /^([\w-]+) *:(.*)/s.exec(entry) ?? [];
+    const parsed = attempt(parseYaml, entry);
+    if (parsed) Object.assign(result.fields, parsed);
+    else if (key) result.fields[key] = value.trim().replace(/^(["'])(.*)\1$/s, "$2");
+    if (!parsed && !lines.slice(key ? 1 : 0).every(isBlank)) {
+      result.fault ??= { line, cause: "Its front matter is not valid YAML." };
+    }
+    line += lines.length;
+  }
+  return result;
+}
+
+/** Splits off a file's front matter, reading it as people write it. The text has Unix line ends. */
+export function parseDocument({ parseYaml }: Pick<Runtime, "parseYaml">, text: string): Document {
+  const opening = /^\s*---[ \t]*(?=\n)/.exec(text)?.[0];
+  if (!opening) return { fields: {}, body: text.trim() };
+
+  const fence = /\n---[ \t]*(?:\n|$)/g;
+  fence.lastIndex = opening.length;
+  const end = fence.exec(text)?.index;
+  if (end === undefined) {
+    return { fields: {}, body: text.trim(), fault: { line: 1, cause: "Its front matter has no closing --- line." } };
+  }
+
+  const yaml = text.slice(opening.length + 1, end + 1);
+  const body = text.slice(fence.lastIndex).trim();
+  const fields = attempt(parseYaml, yaml);
+  const document: Document = fields ? { fields, body } : { ...repair(parseYaml, yaml), body };
+  if (opening[0] !== "-") document.fault = { line: 1, cause: "Its front matter does not start on the first line." };
+  return document;
+}

@@ -1,0 +1,74 @@
+import { basename, join } from "node:path";
+import { kindAt, readJson, report } from "../files.ts";
+import type { Supplier } from "../loading.ts";
+import { isInside, resolveWritten } from "../paths.ts";
+import { dataFolder } from "../plugins/installs.ts";
+import type { Source } from "../types.ts";
+import { textOf } from "../values.ts";
+import type { Collection } from "./collection.ts";
+import { collectAgents, collectCommands, collectSkills } from "./folders.ts";
+
+/** A plugin that lies in a skills folder. */
+export interface FolderPlugin {
+  /** Its folder. */
+  root: string;
+  /** Whether what it supplies may execute. */
+  trusted: boolean;
+}
+
+/** Collects the items of the organisation, the user and the project, and gives the plugins found among the skills. */
+export function collectUsual(collection: Collection): FolderPlugin[] {
+  const { places, trust, runtime } = collection.loading;
+  type Place = [folder: string, Supplier];
+  const present = (list: Place[]) => list.filter(([folder]) => kindAt(runtime, folder) === "directory");
+  const managed = present([[join(places.managed, ".claude"), { scope: "managed", trusted: true }]]);
+  const user = present([[places.config, { scope: "user", trusted: true }]]);
+  const project = present(
+    places.folders.map((folder) => [join(folder, ".claude"), { scope: "project", trusted: !!trust.by }]),
+  ).filter(([folder]) => folder !== runtime.fs.realPath(places.config));
+
+  // The project's agents beat the user's, but the user's skills beat the project's.
+  for (const [folder, supplier] of [...managed, ...project, ...user]) {
+    collectAgents(collection, supplier, join(folder, "agents"));
+  }
+  const ranked = [...managed, ...user, ...project];
+  const plugins: FolderPlugin[] = [];
+  for (const [folder, supplier] of ranked) {
+    const takePlugin = (root: string) => plugins.push({ root, trusted: supplier.trusted });
+    collectSkills(collection, supplier, join(folder, "skills"), takePlugin);
+  }
+  for (const [folder, supplier] of ranked) collectCommands(collection, supplier, join(folder, "commands"));
+  return plugins;
+}
+
+const COLLECTORS = [["agents", collectAgents], ["skills", collectSkills], ["commands", collectCommands]] as const;
+
+/** Collects the items of one entry of the `sources` option. */
+export function collectSource(collection: Collection, source: Source): void {
+  const { loading } = collection;
+  const { project, home } = loading.places;
+  const dir = textOf(source?.dir);
+  const root = dir && resolveWritten(dir, project, home);
+  if (!root || kindAt(loading.runtime, root) !== "directory") {
+    const subject = { kind: "plugin", name: dir, file: root || project } as const;
+    return report(loading, "warning", subject, "This entry of sources is not a folder.", 'Correct its "dir".');
+  }
+  // A path is the project's when it would lead elsewhere from another folder.
+  const relative = root !== resolveWritten(dir, join(project, "other"), home);
+  const namespace = textOf(source.namespace);
+  const name = namespace ?? basename(root);
+  const id = `${name}@source`;
+  const plugin = { id, name, root, data: dataFolder(loading, id), options: {} };
+  const supplier: Supplier = { scope: "source", trusted: !relative || !!loading.trust.by, plugin, namespace };
+
+  for (const [key, collect] of COLLECTORS) {
+    const written = source[key] ?? key;
+    if (written === false) continue;
+    const folder = join(root, String(written));
+    if (isInside(root, folder)) collect(collection, supplier, folder);
+    else report(loading, "error", { kind: "plugin", name, file: root }, `"${key}" leaves its folder.`, "Correct it.");
+  }
+  const file = join(root, ".mcp.json");
+  const servers = readJson(loading, "server", file);
+  if (servers) collection.servers.push({ supplier, file, entries: servers.mcpServers ?? servers });
+}

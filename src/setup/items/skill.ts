@@ -1,0 +1,110 @@
+import { dirname } from "node:path";
+import { report, type Subject } from "../files.ts";
+import type { Document } from "../front_matter.ts";
+import { hold, type Loading, originOf, type Supplier } from "../loading.ts";
+import { activeHooks, parseHooks } from "../settings/hooks.ts";
+import { parseRules } from "../settings/permissions.ts";
+import type { Rule, Skill } from "../types.ts";
+import { fieldsOf, flagOf, isScalar, textOf, wordsOf } from "../values.ts";
+import { fillVariables, pluginVariables } from "../variables.ts";
+import { type Collection, fullName, isSafeName, modelOf } from "./collection.ts";
+
+const DESCRIPTION_LIMIT = 1536;
+
+/** A value that was meant as text, such as `[file]`, which YAML reads as a list. */
+function proseOf(value: unknown): string | undefined {
+  if (isScalar(value) || !value) return textOf(value);
+  if (Array.isArray(value)) return `[${value.map(proseOf).join(", ")}]`;
+  return Object.entries(fieldsOf(value)).map((pair) => pair.map(proseOf).filter(Boolean).join(": ")).join(", ");
+}
+
+function firstLine(body: string): string {
+  return body.slice(0, 200).split("\n")[0]!.replace(/^#+\s*/, "").slice(0, 100);
+}
+
+/** The rules of `allowed-tools` or `disallowed-tools`. Paths are filled in after the split, as they may hold spaces. */
+function rulesOf(loading: Loading, skill: Skill, written: unknown, guards: boolean): Rule[] {
+  if (!written) return [];
+  const { project } = loading.places;
+  const fill = (text: string) =>
+    !text.includes("${") ? text : fillVariables(text, {
+      ...pluginVariables(skill.plugin),
+      ...skill.kind === "skill" && { CLAUDE_SKILL_DIR: dirname(skill.file) },
+      CLAUDE_PROJECT_DIR: project,
+    });
+  return parseRules(loading, wordsOf(written).map(fill), project, skill.file, guards);
+}
+
+/** Lists what an untrusted skill would run, read or pre-approve. */
+function holdPowers(loading: Loading, { kind, name, file, body, allowedTools }: Skill): void {
+  const effects = [
+    ...allowedTools.map(({ text }) => `allow ${text}`),
+    ...body.match(/(?<=^|\s)(?:!`[^`]+`|```![^`]+|@(?:~?\/|\.\.\/)\S+)/g) ?? [],
+  ];
+  for (const effect of effects) hold(loading, { kind, name, file, effect });
+}
+
+/**
+ * Adds a skill or a command to the collection.
+ *
+ * @param parts The parts of its name, without its plugin's.
+ */
+export function addSkill(
+  { loading, skills, servers }: Collection,
+  supplier: Supplier,
+  { kind, file, parts }: Pick<Skill, "kind" | "file"> & { parts: string[] },
+  { fields, body, fault }: Document,
+): void {
+  const { scope, plugin, namespace, trusted } = supplier;
+  const name = fullName(supplier, parts);
+  const subject: Subject = { kind, name, file, line: fault?.line };
+  if (!parts.at(-1) || !isSafeName(name)) {
+    return report(loading, "error", subject, "Its name is not a plain name, so it is skipped.", "Rename it.");
+  }
+  if (fault) report(loading, "warning", subject, fault.cause, "Correct it: Claude Code ignores all of it.");
+
+  const declaredName = kind === "skill" ? textOf(fields.name) : undefined;
+  const declared = declaredName && isSafeName(declaredName) ? [declaredName] : [];
+  const described = [proseOf(fields.description), textOf(fields.when_to_use)];
+  const unlisted = scope === "plugin" && kind === "command" && !described.some(Boolean);
+  const skill: Skill = {
+    scope,
+    file,
+    plugin,
+    kind,
+    name,
+    aliases: scope !== "plugin"
+      ? declared
+      : [...declared.map((own) => fullName(supplier, [own])), parts.join(":"), ...declared],
+    declaredName,
+    description: ((described[0] ?? (firstLine(body) || name)) + (described[1] ? ` - ${described[1]}` : ""))
+      .slice(0, DESCRIPTION_LIMIT),
+    body,
+    argumentHint: proseOf(fields["argument-hint"]),
+    argumentNames: wordsOf(fields.arguments),
+    userInvocable: flagOf(fields["user-invocable"]) ?? true,
+    modelInvocable: !unlisted && !flagOf(fields["disable-model-invocation"]),
+    allowedTools: [],
+    disallowedTools: [],
+    model: modelOf(fields.model),
+    fork: fields.context === "fork" || !!flagOf(fields.subtask),
+    agent: textOf(fields.agent),
+    handoffs: fields.handoffs,
+    shell: fields.shell === "bash" || fields.shell === "powershell" ? fields.shell : undefined,
+    hooks: [],
+    trusted,
+    namespace,
+  };
+  skills.push(skill);
+  skill.allowedTools = rulesOf(loading, skill, fields["allowed-tools"], false);
+  skill.disallowedTools = rulesOf(loading, skill, fields["disallowed-tools"], true);
+  if (fields.hooks) {
+    const { hooks } = parseHooks(loading, fields.hooks, originOf(supplier, file), dirname(file));
+    skill.hooks = activeHooks(loading, hooks, trusted);
+  }
+  if (fields.mcp) servers.push({ supplier, file, entries: fields.mcp, owner: skill });
+  if (!trusted) {
+    holdPowers(loading, skill);
+    skill.allowedTools = [];
+  }
+}

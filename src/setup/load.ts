@@ -1,0 +1,99 @@
+import { resolve } from "node:path";
+import type { Runtime } from "../runtime/ports.ts";
+import { type ClaudeState, readClaudeState } from "./claude_state.ts";
+import type { Reader } from "./files.ts";
+import type { Collection } from "./items/collection.ts";
+import { settleNames, settleSkills } from "./items/names.ts";
+import { collectSource, collectUsual, type FolderPlugin } from "./items/search.ts";
+import type { Loading } from "./loading.ts";
+import { findPlaces } from "./places.ts";
+import { collectPlugin, pluginHooks, pluginLanguageServers, pluginMainAgent } from "./plugins/components.ts";
+import { enabledPackages } from "./plugins/enabled.ts";
+import type { Package } from "./plugins/manifest.ts";
+import { resolveServers } from "./servers/resolve.ts";
+import { managedServers, scopedServers } from "./servers/scopes.ts";
+import { merged, readSettingsFiles, type SettingsFile } from "./settings/files.ts";
+import { hookSwitches } from "./settings/hook_switches.ts";
+import { activeHooks } from "./settings/hooks.ts";
+import { mergeSettings } from "./settings/merge.ts";
+import { poolPermissions } from "./settings/permissions.ts";
+import { readTrust, trustFile } from "./trust.ts";
+import type { Setup, SetupOptions } from "./types.ts";
+import { stringsOf } from "./values.ts";
+
+function begin(runtime: Runtime, directory: string): { loading: Loading; state: ClaudeState } {
+  const reader: Reader = { runtime, diagnostics: [] };
+  const places = findPlaces(runtime, directory);
+  const state = readClaudeState(reader, places);
+  const trust = readTrust(reader, places, state);
+  // Claude Code rewrites its state file all the time, so it is watched only while trust may still arrive there.
+  const watched = [{ file: trustFile(runtime) }, ...trust.by ? [] : [{ file: state.file }]];
+  return { loading: { ...reader, places, trust, waiting: [], watched, isOn: () => false }, state };
+}
+
+function openPlugins(loading: Loading, files: SettingsFile[], loose: FolderPlugin[], options: SetupOptions): Package[] {
+  const { claudePlugins: choice = !options.sources } = options;
+  if (!choice) return [];
+  if (choice === true) return enabledPackages(loading, files, loose);
+
+  const { runtime, places } = loading;
+  const env = { ...runtime.env, CLAUDE_CONFIG_DIR: choice.claudeConfigDir ?? runtime.env.CLAUDE_CONFIG_DIR };
+  const other = begin({ ...runtime, env }, resolve(places.project, choice.cwd ?? "")).loading;
+  const otherFiles = readSettingsFiles(other);
+  const isNews = ({ name, file }: Loading["waiting"][number]) =>
+    name === "enabledPlugins" && !files.some((known) => known.file === file);
+  loading.waiting.push(...other.waiting.filter(isNews));
+  return enabledPackages({ ...loading, places: other.places }, otherFiles, loose);
+}
+
+/**
+ * Reads everything that Claude Code would load in a folder. It writes nothing and runs nothing, and every problem
+ * with a file becomes a diagnostic.
+ *
+ * @param directory The folder in which the session starts.
+ */
+export function loadSetup(runtime: Runtime, directory: string, options: SetupOptions = {}): Setup {
+  const { loading, state } = begin(runtime, directory);
+  const { places, trust, waiting, watched, diagnostics } = loading;
+  const files = readSettingsFiles(loading);
+  const settings = mergeSettings(loading, files, state.project);
+  const permissions = poolPermissions(loading, options.permissions === false ? [] : files);
+  if (options.hooks !== false) loading.isOn = hookSwitches(loading, files);
+
+  const found: Collection = { loading, agents: [], skills: [], servers: [], seen: new Set() };
+  for (const source of options.sources ?? []) collectSource(found, source);
+  const packages = openPlugins(loading, files, options.sources ? [] : collectUsual(found), options);
+  for (const pack of packages) collectPlugin(found, pack);
+  settings.agent ??= packages.map((pack) => pluginMainAgent(loading, pack)).findLast(Boolean);
+  const agents = settleNames(loading, "agent", found.agents).winners;
+  const { skills, shadowed } = settleSkills(loading, found.skills, merged(files, "skillOverrides"));
+
+  const inForce = new Set([...agents, ...skills]);
+  const managed = managedServers(loading);
+  const blocks = managed ? [managed] : [
+    ...options.sources ? [] : scopedServers(loading, files, state),
+    ...found.servers.filter(({ owner }) => !owner || inForce.has(owner)),
+  ];
+  const disabled = stringsOf(state.project.disabledMcpServers);
+
+  return {
+    places,
+    trusted: !!trust.by,
+    trustedBy: trust.by,
+    settings,
+    permissions,
+    hooks: [
+      ...files.flatMap(({ hooks, trusted }) => activeHooks(loading, hooks, trusted || trust.inherited)),
+      ...packages.flatMap((pack) => pluginHooks(loading, pack)),
+    ],
+    agents,
+    skills,
+    shadowed,
+    servers: resolveServers(loading, blocks, { files, env: settings.env, disabled }),
+    languageServers: packages.flatMap((pack) => pluginLanguageServers(loading, pack)),
+    plugins: packages.map(({ plugin }) => plugin),
+    waiting,
+    watched,
+    diagnostics,
+  };
+}

@@ -1,0 +1,91 @@
+import { dirname, join, relative, resolve, sep } from "node:path";
+import type { Runtime } from "../runtime/ports.ts";
+import { kindAt, type Reader, readText } from "./files.ts";
+import { globMatcher } from "./memory/globs.ts";
+import { CLAUDE_FILES, readFolder, type Reading, readMemoryFile, readRules } from "./memory/reading.ts";
+import { chooseStyle } from "./memory/styles.ts";
+import { ancestry, isInside } from "./paths.ts";
+import { realOr } from "./places.ts";
+import type { Memory, MemoryFile, Setup } from "./types.ts";
+
+const INDEX_LINES = 200;
+const INDEX_CHARACTERS = 25_000;
+
+/** The start of the index of what Claude Code has noted about this project. */
+function autoMemory(reader: Reader, { places, settings }: Setup): MemoryFile[] {
+  const usual = join(places.config, "projects", places.checkout.replace(/[^A-Za-z0-9]/g, "-"), "memory");
+  const file = join(settings.autoMemoryFolder ?? usual, "MEMORY.md");
+  const whole = settings.autoMemory ? readText(reader, { kind: "memory", file }) : undefined;
+  const text = whole?.trim().slice(0, INDEX_CHARACTERS).split("\n", INDEX_LINES).join("\n");
+  return text ? [{ file, type: "AutoMem", text }] : [];
+}
+
+/** A test of absolute paths against `claudeMdExcludes`. */
+function excluder({ settings, places }: Setup): (file: string) => boolean {
+  const fromTop = (path: string) => path.replaceAll("\\", "/").replace(/^([A-Za-z]:)?\/*/, "");
+  const matches = globMatcher(
+    settings.claudeMdExcludes.map((glob) => `/${fromTop(glob.replace(/^~(?=\/)/, () => places.home))}`),
+  );
+  return (file) => matches(fromTop(file));
+}
+
+/** Reads the instructions of a setup: CLAUDE.md files, their imports, rules, auto memory and the output style. */
+export function loadMemory(runtime: Runtime, setup: Setup): Memory {
+  const { project, root, checkout, config, managed } = setup.places;
+  const reading: Reading = { runtime, diagnostics: [], setup, seen: new Set(), imported: 0, excludes: excluder(setup) };
+  // A worktree inside its main checkout has its own copy of that checkout's files.
+  const folders = ancestry(project).reverse().filter((folder) => isInside(root, folder) || !isInside(checkout, folder));
+  const userFile = realOr(runtime, join(config, "CLAUDE.md"));
+  const agentsFile = !folders.flatMap((folder) => CLAUDE_FILES.map((name) => join(folder, name)))
+    .some((file) => kindAt(runtime, file) && (isInside(root, file) || realOr(runtime, file) !== userFile));
+
+  const userRules = join(config, "rules");
+  /** Rules with `paths`, each with the folder at which its globs start. */
+  const waiting: { file: MemoryFile; applies(path: string): boolean }[] = [];
+  const sortOut = (files: MemoryFile[], base: string) =>
+    files.filter((file) => {
+      if (!file.globs) return true;
+      const matches = globMatcher(file.globs);
+      waiting.push({ file, applies: (path) => isInside(base, path) && matches(relative(base, path)) });
+    });
+  const always = [
+    ...sortOut([
+      ...readMemoryFile(reading, join(managed, "CLAUDE.md"), "Managed"),
+      ...readRules(reading, join(managed, ".claude", "rules"), "Managed"),
+      ...readMemoryFile(reading, join(config, "CLAUDE.md"), "User"),
+      ...readRules(reading, userRules, "User"),
+    ], project),
+    ...folders.flatMap((folder) => sortOut(readFolder(reading, folder, agentsFile), folder)),
+    ...autoMemory(reading, setup),
+  ];
+
+  /** Each subfolder is read once, with its own copy of what is already in: a sibling may never be touched. */
+  const subfolders = new Map<string, MemoryFile[]>();
+  const filesOf = (folder: string) => {
+    if (!subfolders.has(folder)) {
+      const own = { ...reading, seen: new Set(reading.seen) };
+      subfolders.set(folder, sortOut(readFolder(own, folder, agentsFile), folder));
+    }
+    return subfolders.get(folder)!;
+  };
+
+  return {
+    always,
+    conditional: waiting.map(({ file }) => file),
+    style: chooseStyle(reading, setup),
+    diagnostics: reading.diagnostics,
+    forFile(touched) {
+      const written = resolve(project, touched);
+      // The project's own path has its links resolved; a host's may not.
+      const existing = ancestry(written).find((path) => kindAt(runtime, path)) ?? written;
+      const path = isInside(project, written) ? written : join(realOr(runtime, existing), relative(existing, written));
+      const below = ancestry(dirname(path)).filter((folder) => folder.startsWith(project + sep)).reverse();
+      const files = [
+        ...below.flatMap(filesOf),
+        ...waiting.filter((rule) => rule.applies(path)).map(({ file }) => file),
+      ];
+      const seen = new Set(reading.seen);
+      return files.filter(({ file }) => !seen.has(realOr(runtime, file)) && seen.add(realOr(runtime, file)));
+    },
+  };
+}

@@ -1,0 +1,114 @@
+import { dirname, join } from "node:path";
+import { kindAt, type Reader, readText, report, TEXT_LIMIT } from "../files.ts";
+import { parseDocument } from "../front_matter.ts";
+import { isInside, resolveWritten } from "../paths.ts";
+import type { MemoryFile, Setup } from "../types.ts";
+import { locate, markdownFiles, type Search } from "../walk.ts";
+import { globsOf } from "./globs.ts";
+import { scanMarkdown } from "./markdown.ts";
+
+const IMPORT_HOPS = 4;
+/** The most text that the imports of one reading may add up to. */
+const IMPORTS_LIMIT = 2 * TEXT_LIMIT;
+
+/** One pass over memory files. */
+export interface Reading extends Reader {
+  /** The setup that they belong to. */
+  setup: Setup;
+  /** The real files that are already in. */
+  seen: Set<string>;
+  /** Characters imported so far. */
+  imported: number;
+  /** Whether `claudeMdExcludes` leaves a file out. */
+  excludes(file: string): boolean;
+}
+
+type Type = MemoryFile["type"];
+
+/** A search whose links, when they are an untrusted repository's, may not bring in the user's other files. */
+export function memorySearch(reader: Reader, { trusted, places }: Setup, type: Type): Search {
+  const mayFollow = (file: string, real: string) => {
+    const foreign = !trusted && (type === "Project" || type === "Local") && isInside(places.root, file);
+    if (!foreign || isInside(places.root, real)) return true;
+    const cause = "It links to a place outside the repository, which is not trusted.";
+    return report(reader, "warning", { kind: "memory", file }, cause, "Run claude-bridge trust.") ?? false;
+  };
+  return { reader, kind: "memory", mayFollow };
+}
+
+function readImport(reading: Reading, parent: MemoryFile, written: string, hops: number): MemoryFile[] {
+  const { runtime, setup: { places, settings } } = reading;
+  const file = resolveWritten(written, dirname(runtime.fs.realPath(parent.file) ?? parent.file), places.home);
+  // Most words that start with @ are names of people or packages.
+  const real = kindAt(runtime, file) === "file" && runtime.fs.realPath(file);
+  if (!real || reading.seen.has(real)) return [];
+  const skip = (why: string, remedy: string) =>
+    report(reading, "warning", { kind: "memory", file: parent.file }, `@${written} is not imported: ${why}.`, remedy) ??
+      [];
+  if (hops > IMPORT_HOPS) return skip(`it is more than ${IMPORT_HOPS} imports deep`, "Import it from higher up.");
+  if (reading.imported > IMPORTS_LIMIT) return skip("the imports before it are too large", "Import less.");
+  const ofProject = parent.type === "Project" || parent.type === "Local";
+  if (ofProject && !settings.externalImports && !isInside(places.root, real)) {
+    return skip("it lies outside the project", "Approve external imports when Claude Code asks, in this project.");
+  }
+  return readMemoryFile(reading, file, parent.type, { parent: parent.file, globs: parent.globs }, hops);
+}
+
+/**
+ * Reads a file, followed by those that it imports. One that is missing, excluded or already in gives nothing.
+ *
+ * @param from For a rule, `"rule"`. For an import, its parent and the parent's globs.
+ */
+export function readMemoryFile(
+  reading: Reading,
+  file: string,
+  type: Type,
+  from?: "rule" | Pick<MemoryFile, "parent" | "globs">,
+  hops = 0,
+): MemoryFile[] {
+  const real = locate(memorySearch(reading, reading.setup, type), file)?.real;
+  if (!real || reading.seen.has(real)) return [];
+  const subject = { kind: "memory", file } as const;
+  if (type !== "Managed" && (reading.excludes(file) || reading.excludes(real))) {
+    return report(reading, "info", subject, "It is left out by claudeMdExcludes.", "Remove that pattern.") ?? [];
+  }
+  const source = readText(reading, subject);
+  if (source === undefined) return [];
+  if (hops) reading.imported += source.length;
+
+  const { fields, body } = parseDocument(reading.runtime, source);
+  // Text between two horizontal rules is no front matter.
+  const { text, imports } = scanMarkdown(Object.keys(fields).length ? body : source.trim());
+  const globs = from === "rule" ? globsOf(fields.paths) : from?.globs ?? [];
+  const own: MemoryFile = { file, type, text, parent: from === "rule" ? undefined : from?.parent };
+  if (globs.some((glob) => glob !== "**")) own.globs = globs;
+  // What waits for a matching file does not keep another file from importing the same text.
+  const within = own.globs && from === "rule" ? { ...reading, seen: new Set(reading.seen) } : reading;
+  within.seen.add(real);
+  const imported = [...new Set(imports)].flatMap((written) => readImport(within, own, written, hops + 1));
+  reading.imported = within.imported;
+  return text ? [own, ...imported] : imported;
+}
+
+/** Reads the rules in and below a folder. */
+export function readRules(reading: Reading, folder: string, type: Type): MemoryFile[] {
+  const search = memorySearch(reading, reading.setup, type);
+  return markdownFiles(search, locate(search, folder)).flatMap(({ path }) =>
+    readMemoryFile(reading, path, type, "rule")
+  );
+}
+
+/** The names under which a project's folder keeps its instructions. */
+export const CLAUDE_FILES: readonly string[] = ["CLAUDE.md", join(".claude", "CLAUDE.md"), "CLAUDE.local.md"];
+
+/** Reads the instructions of one folder of the project, with `AGENTS.md` when that stands in for `CLAUDE.md`. */
+export function readFolder(reading: Reading, folder: string, agentsFile: boolean): MemoryFile[] {
+  const read = (name: string, type: Type = "Project") => readMemoryFile(reading, join(folder, name), type);
+  return [
+    ...read("CLAUDE.md"),
+    ...read(join(".claude", "CLAUDE.md")),
+    ...agentsFile ? read("AGENTS.md") : [],
+    ...readRules(reading, join(folder, ".claude", "rules"), "Project"),
+    ...read("CLAUDE.local.md", "Local"),
+  ];
+}

@@ -1,0 +1,118 @@
+import { dirname, join } from "node:path";
+import { parseJson, readJsonText, report } from "../files.ts";
+import type { Loading } from "../loading.ts";
+import { realOr } from "../places.ts";
+import type { Hook, WatchedFile } from "../types.ts";
+import { type Fields, fieldsOf, isFields, isString, isStrings, stringsOf } from "../values.ts";
+import { entriesIfAny } from "../walk.ts";
+import { GUARD_EVENTS, parseHooks } from "./hooks.ts";
+import { withoutUntrusted } from "./untrusted.ts";
+
+/** One settings file that Claude Code accepts. */
+export interface SettingsFile {
+  /** Whose it is. */
+  scope: "user" | "project" | "local" | "managed";
+  /** Where it is. */
+  file: string;
+  /** Whether what it holds may execute or loosen. */
+  trusted: boolean;
+  /** Its settings, less those that wait for trust. */
+  values: Fields;
+  /** Its hooks, whether or not they are in force. */
+  hooks: Hook[];
+}
+
+const SOURCES: Record<SettingsFile["scope"], WatchedFile["source"]> = {
+  user: "user_settings",
+  project: "project_settings",
+  local: "local_settings",
+  managed: "policy_settings",
+};
+
+/** What each setting must be, as the words for it, the test of it, and the keys. */
+const TYPES: [string, (value: unknown) => boolean, string][] = [
+  ["an object", isFields, "permissions env enabledPlugins pluginConfigs skillOverrides sandbox"],
+  ["text", isString, "model agent outputStyle permissions.defaultMode"],
+  ["a list", Array.isArray, "permissions.allow permissions.ask permissions.deny"],
+  [
+    "a list of texts",
+    isStrings,
+    "permissions.additionalDirectories enabledMcpjsonServers disabledMcpjsonServers claudeMdExcludes",
+  ],
+  [
+    "true or false",
+    (value) => typeof value === "boolean",
+    "disableAllHooks enableAllProjectMcpServers disableSkillShellExecution autoMemoryEnabled includeCoAuthoredBy",
+  ],
+];
+
+function wrongType(values: Fields): { key: string; flaw: string } | undefined {
+  for (const [words, isValid, keys] of TYPES) {
+    for (const key of keys.split(" ")) {
+      const value = key.split(".").reduce<unknown>((parent, name) => fieldsOf(parent)[name], values);
+      if (value !== undefined && !isValid(value)) return { key: key.split(".").at(-1)!, flaw: `is not ${words}` };
+    }
+  }
+}
+
+/** What dropping a file costs. The text may not parse, so its keys are looked for as words. */
+function loss(text: string): string {
+  const has = (key: string) => text.includes(`"${key}"`);
+  const guards = [
+    ...["deny", "ask"].filter(has).map((list) => `${list} rules`),
+    ...[...GUARD_EVENTS, "UserPromptSubmit", "PostToolUse", "Stop"].filter(has).map((event) => `${event} hooks`),
+  ];
+  const inactive = guards.length ? `, so these are inactive: ${guards.join(", ")}` : "";
+  return ` As in Claude Code, the whole file is ignored${inactive}.`;
+}
+
+function readSettingsFile(loading: Loading, scope: SettingsFile["scope"], file: string): SettingsFile | undefined {
+  loading.watched.push({ file, source: SOURCES[scope] });
+  const subject = { kind: "settings", file, unguarded: true } as const;
+  const text = readJsonText(loading, subject);
+  const values = text === undefined ? undefined : parseJson(loading, subject, text, loss(text));
+  if (!text || !values) return undefined;
+
+  const { hooks, brokenGuard } = parseHooks(loading, values.hooks, { scope, file });
+  const wrong = wrongType(values) ?? (brokenGuard && { key: brokenGuard, flaw: "is malformed" });
+  if (wrong) {
+    const line = text.slice(0, text.indexOf(`"${wrong.key}"`)).split("\n").length;
+    const cause = `"${wrong.key}" ${wrong.flaw}.${loss(text)}`;
+    return report(loading, "error", { ...subject, line }, cause, "Correct that setting.");
+  }
+  const trusted = scope === "user" || scope === "managed" || !!loading.trust.by;
+  return { scope, file, trusted, hooks, values: trusted ? values : withoutUntrusted(loading, file, values) };
+}
+
+/** Reads the settings files of every scope, the lowest rank first. */
+export function readSettingsFiles(loading: Loading): SettingsFile[] {
+  const { runtime, places: { config, project, checkout, managed } } = loading;
+  const user = join(config, "settings.json");
+  const shared = join(project, ".claude", "settings.json");
+  const locals = new Set(runtime.platform === "win32" ? [project] : [project, checkout]);
+  const parts = join(managed, "managed-settings.d");
+  const partNames = entriesIfAny(loading, "settings", parts).map(({ name }) => name)
+    .filter((name) => name.endsWith(".json") && !name.startsWith("."));
+  return [
+    readSettingsFile(loading, "user", user),
+    realOr(runtime, config) === dirname(shared) ? undefined : readSettingsFile(loading, "project", shared),
+    ...[...locals].map((folder) => readSettingsFile(loading, "local", join(folder, ".claude", "settings.local.json"))),
+    readSettingsFile(loading, "managed", join(managed, "managed-settings.json")),
+    ...partNames.map((name) => readSettingsFile(loading, "managed", join(parts, name))),
+  ].filter((file) => file !== undefined);
+}
+
+/** A scalar setting: the highest rank wins. */
+export function winning(files: SettingsFile[], key: string): unknown {
+  return files.findLast(({ values }) => values[key] !== undefined)?.values[key];
+}
+
+/** A map setting: the highest rank wins, key by key. */
+export function merged(files: SettingsFile[], key: string): Fields {
+  return Object.fromEntries(files.flatMap(({ values }) => Object.entries(fieldsOf(values[key]))));
+}
+
+/** A list setting: the files add up. */
+export function pooled(files: SettingsFile[], key: string): string[] {
+  return [...new Set(files.flatMap(({ values }) => stringsOf(values[key])))];
+}

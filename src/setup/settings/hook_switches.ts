@@ -1,0 +1,55 @@
+import { join } from "node:path";
+import { xdgFolder } from "../../runtime/folders.ts";
+import { readJson, report } from "../files.ts";
+import { hold, type Loading } from "../loading.ts";
+import type { Hook, Scope } from "../types.ts";
+import { fieldsOf, stringsOf } from "../values.ts";
+import { type SettingsFile, winning } from "./files.ts";
+import { describeHandler } from "./hooks.ts";
+
+const SWITCH_FILE = "opencode-cc-plugin.json";
+
+/** The `disabledHooks` patterns of one file, each with its event. */
+function disabledHooks(loading: Loading, file: string, trusted: boolean): [string, RegExp][] {
+  loading.watched.push({ file });
+  const patterns: [string, RegExp][] = [];
+  for (const [event, list] of Object.entries(fieldsOf(readJson(loading, "hook", file)?.disabledHooks))) {
+    for (const pattern of stringsOf(list)) {
+      try {
+        if (trusted) patterns.push([event, new RegExp(pattern)]);
+        else hold(loading, { kind: "settings", name: "disabledHooks", file, effect: `${event}: ${pattern}` });
+      } catch {
+        const cause = `The disabledHooks pattern "${pattern}" is not a regular expression.`;
+        report(loading, "error", { kind: "hook", name: event, file }, cause, "Escape its special characters.");
+      }
+    }
+  }
+  return patterns;
+}
+
+/** Reads `disableAllHooks`, `allowManagedHooksOnly` and `disabledHooks` into a test of whether a hook is on. */
+export function hookSwitches(loading: Loading, files: SettingsFile[]): (hook: Hook) => boolean {
+  const { runtime, places, trust } = loading;
+  const setting = (scope: Scope, key = "disableAllHooks") => winning(files.filter((file) => file.scope === scope), key);
+  // Only the local file can undo the user's `true`.
+  const othersOff = setting("managed", "allowManagedHooksOnly") ||
+    (setting("local") ?? (setting("project") || setting("user")));
+  const allOff = setting("managed");
+  const patterns = [
+    ...disabledHooks(loading, join(xdgFolder(runtime, "config", "opencode"), SWITCH_FILE), true),
+    ...[...new Set([places.project, places.root])]
+      .flatMap((folder) => disabledHooks(loading, join(folder, ".opencode", SWITCH_FILE), !!trust.by)),
+  ];
+
+  const switchOf = ({ scope, event, handler }: Hook) => {
+    if (allOff || othersOff && scope !== "managed") return "disableAllHooks or allowManagedHooksOnly";
+    const disabled = patterns.some(([name, pattern]) => name === event && pattern.test(describeHandler(handler)));
+    return disabled && scope !== "managed" ? `disabledHooks in ${SWITCH_FILE}` : undefined;
+  };
+  return (hook) => {
+    const off = switchOf(hook);
+    const subject = { kind: "hook", name: hook.event, file: hook.file } as const;
+    if (off) report(loading, "info", subject, `It is switched off by ${off}.`, "Remove that setting to run it.");
+    return !off;
+  };
+}

@@ -1,0 +1,44 @@
+import { report } from "../files.ts";
+import type { Loading } from "../loading.ts";
+import { resolveWritten } from "../paths.ts";
+import type { Settings } from "../types.ts";
+import { type Fields, fieldsOf, flagOf, textMapOf, textOf } from "../values.ts";
+import { merged, pooled, type SettingsFile, winning } from "./files.ts";
+
+function reportUnsupported(loading: Loading, files: SettingsFile[]): void {
+  const sandboxed = files.findLast(({ values }) => fieldsOf(values.sandbox).enabled !== undefined) ??
+    files.findLast(({ values }) => values.sandbox);
+  if (sandboxed && fieldsOf(sandboxed.values.sandbox).enabled !== false) {
+    const subject = { kind: "settings", name: "sandbox", file: sandboxed.file, unguarded: true } as const;
+    const remedy = "Add deny rules for what matters, or run OpenCode in a container.";
+    report(loading, "warning", subject, "OpenCode has no sandbox, so shell commands are not confined.", remedy);
+  }
+  for (const { file } of files.filter(({ values }) => values.mcpServers)) {
+    const cause = "Claude Code does not read MCP servers from a settings file.";
+    report(loading, "info", { kind: "server", file }, cause, "Move them to .mcp.json.");
+  }
+}
+
+/**
+ * Merges the settings that are not items of their own.
+ *
+ * @param record The project's record in Claude Code's state file.
+ */
+export function mergeSettings(loading: Loading, files: SettingsFile[], record: Fields): Settings {
+  const { runtime, places, trust } = loading;
+  reportUnsupported(loading, files);
+  const env = textMapOf(merged(files, "env"));
+  const memoryOff = flagOf(env.CLAUDE_CODE_DISABLE_AUTO_MEMORY ?? runtime.env.CLAUDE_CODE_DISABLE_AUTO_MEMORY);
+  const memoryFolder = textOf(winning(files.filter(({ scope }) => scope !== "project"), "autoMemoryDirectory"));
+  return {
+    env,
+    agent: textOf(winning(files, "agent")),
+    outputStyle: textOf(winning(files, "outputStyle")),
+    claudeMdExcludes: pooled(files, "claudeMdExcludes"),
+    externalImports: trust.by === "home" || record.hasClaudeMdExternalIncludesApproved === true,
+    autoMemory: !(memoryOff ?? winning(files, "autoMemoryEnabled") === false),
+    autoMemoryFolder: memoryFolder && resolveWritten(memoryFolder, places.project, places.home),
+    disableSkillShellExecution: winning(files, "disableSkillShellExecution") === true,
+    allowedHttpHookUrls: winning(files, "allowedHttpHookUrls") ? pooled(files, "allowedHttpHookUrls") : undefined,
+  };
+}

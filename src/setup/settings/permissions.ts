@@ -1,0 +1,83 @@
+import { report, type Subject } from "../files.ts";
+import { hold, type Loading } from "../loading.ts";
+import { resolveWritten } from "../paths.ts";
+import { parseRule, ruleFlaw } from "../rule.ts";
+import type { PermissionMode, Permissions, Rule } from "../types.ts";
+import { fieldsOf, isString, listOf, stringsOf } from "../values.ts";
+import { type SettingsFile, winning } from "./files.ts";
+
+/** The modes that we adopt, from the loosest to the strictest. */
+const MODES: readonly PermissionMode[] = ["acceptEdits", "default", "dontAsk", "plan"];
+
+/**
+ * Reads a permission mode. One that we never adopt is reported, and one that would loosen waits for trust.
+ *
+ * @param floor The loosest mode that may be set, or `undefined` when the supplier is trusted.
+ */
+export function parseMode(
+  loading: Loading,
+  subject: Subject & { name: string },
+  written: unknown,
+  floor?: PermissionMode,
+): PermissionMode | undefined {
+  if (!isString(written)) return undefined;
+  const mode = MODES.find((name) => name === (written === "manual" ? "default" : written));
+  if (!mode) {
+    const remedy = `OpenCode's own policy decides what no rule matches. To change that, use ${MODES.join(", ")}.`;
+    return report(loading, "warning", subject, `The permission mode "${written}" is not adopted.`, remedy);
+  }
+  if (!floor || MODES.indexOf(mode) >= MODES.indexOf(floor)) return mode;
+  return hold(loading, { ...subject, effect: `permission mode ${mode}` });
+}
+
+/** Reads a list of rules. A malformed one is reported and costs only itself. */
+export function parseRules(loading: Loading, texts: unknown[], base: string, file: string, guards: boolean): Rule[] {
+  return texts.flatMap((text) => {
+    const rule = isString(text) ? parseRule(text, base, file) : undefined;
+    const flaw = rule ? ruleFlaw(rule) : { cause: "The rule is malformed.", remedy: "Write Tool or Tool(pattern)." };
+    if (flaw) {
+      const subject = { kind: "rule", name: isString(text) ? text : undefined, file, unguarded: guards } as const;
+      report(loading, guards ? "error" : "warning", subject, flaw.cause, flaw.remedy);
+    }
+    return rule ?? [];
+  });
+}
+
+/** Pools the `permissions` of every settings file. */
+export function poolPermissions(loading: Loading, files: SettingsFile[]): Permissions {
+  const { project, config, home } = loading.places;
+  const managedOnly = winning(files.filter(({ scope }) => scope === "managed"), "allowManagedPermissionRulesOnly");
+  const pool: Permissions = { allow: [], ask: [], deny: [], additionalDirectories: [] };
+
+  for (const { scope, file, trusted, values } of files) {
+    const written = fieldsOf(values.permissions);
+    for (const list of ["allow", "ask", "deny"] as const) {
+      const rules = parseRules(
+        loading,
+        listOf(written[list]),
+        scope === "user" ? config : project,
+        file,
+        list !== "allow",
+      );
+      if (managedOnly && scope !== "managed") {
+        const cause = `Its ${list} rules are ignored, as allowManagedPermissionRulesOnly is set.`;
+        if (rules.length) report(loading, "info", { kind: "rule", file }, cause, "Ask your administrator.");
+      } else if (trusted || list !== "allow") pool[list] = pool[list].concat(rules);
+      else for (const { text } of rules) hold(loading, { kind: "rule", name: text, file, effect: `allow ${text}` });
+    }
+    for (const folder of stringsOf(written.additionalDirectories)) {
+      if (trusted) pool.additionalDirectories.push(resolveWritten(folder, project, home));
+      else hold(loading, { kind: "settings", name: "additionalDirectories", file, effect: folder });
+    }
+    if (written.defaultMode !== undefined) {
+      const floor = trusted
+        ? undefined
+        : pool.defaultMode === "acceptEdits"
+        ? "default"
+        : pool.defaultMode ?? "default";
+      const mode = parseMode(loading, { kind: "settings", name: "defaultMode", file }, written.defaultMode, floor);
+      if (mode || trusted) pool.defaultMode = mode;
+    }
+  }
+  return pool;
+}

@@ -1,0 +1,30 @@
+import { hold, type Loading } from "../loading.ts";
+import { type Fields, fieldsOf } from "../values.ts";
+
+/** Settings that only restrict or choose text. `permissions` is sorted out rule by rule. */
+const HARMLESS = ["permissions", "agent", "outputStyle", "disabledMcpjsonServers", "deniedMcpServers", "sandbox"];
+
+/** Settings of ours that wait for trust. Approvals are left out: the servers themselves are listed. */
+const HELD = [
+  "env",
+  "enabledPlugins",
+  "disableAllHooks",
+  "skillOverrides",
+  "claudeMdExcludes",
+  "allowedHttpHookUrls",
+  "allowedMcpServers",
+];
+
+/** The part of an untrusted repository's settings that is in force. The rest is noted as waiting. */
+export function withoutUntrusted(loading: Loading, file: string, values: Fields): Fields {
+  const kept: Fields = {};
+  for (const [name, value] of Object.entries(values)) {
+    const restricts = name === "disableSkillShellExecution" && value || name === "autoMemoryEnabled" && !value;
+    if (restricts || HARMLESS.includes(name) || name === "env" && loading.trust.inherited) kept[name] = value;
+    else if (HELD.includes(name)) {
+      const effect = name === "env" ? Object.keys(fieldsOf(value)).join(", ") : JSON.stringify(value);
+      if (effect && effect !== "{}") hold(loading, { kind: "settings", name, file, effect });
+    }
+  }
+  return kept;
+}

@@ -1,0 +1,75 @@
+/** An object parsed from JSON or YAML, of which nothing more is known. */
+export type Fields = Record<string, unknown>;
+
+/** Whether a value is an object and no list. */
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The value when it is an object, else an empty one. */
+export function fieldsOf(value: unknown): Fields {
+  return isFields(value) ? value : {};
+}
+
+/** Whether a value is a string. */
+export function isString(value: unknown): value is string {
+  return typeof value === "string";
+}
+
+/** Whether a value is a list of strings. */
+export function isStrings(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every(isString);
+}
+
+/** Whether a value is a string, a number or a boolean. */
+export function isScalar(value: unknown): value is string | number | boolean {
+  return isString(value) || typeof value === "number" || typeof value === "boolean";
+}
+
+/** A scalar as trimmed text, or `undefined` when it is blank or no scalar. */
+export function textOf(value: unknown): string | undefined {
+  return isScalar(value) && String(value).trim() || undefined;
+}
+
+/** A list as it is, one value as a list of one, and nothing as an empty list. */
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
+}
+
+/** The strings of a list, or of a single value. */
+export function stringsOf(value: unknown): string[] {
+  return listOf(value).filter(isString);
+}
+
+/** The scalar entries of an object, as text. */
+export function textMapOf(value: unknown, fill: (text: string) => string = String): Record<string, string> {
+  const scalars = Object.entries(fieldsOf(value)).filter(([, item]) => isScalar(item));
+  return Object.fromEntries(scalars.map(([key, item]) => [key, fill(String(item))]));
+}
+
+/** A boolean in any of the spellings that front matter allows. */
+export function flagOf(value: unknown): boolean | undefined {
+  const word = textOf(value);
+  if (word === undefined) return undefined;
+  return /^(true|yes|on|1)$/i.test(word) ? true : /^(false|no|off|0)$/i.test(word) ? false : undefined;
+}
+
+/** The words of a list or a text, split at commas and spaces outside parentheses. */
+export function wordsOf(value: unknown): string[] {
+  const words: string[] = [];
+  for (const text of stringsOf(value)) {
+    let start = 0;
+    let depth = 0;
+    for (let at = 0; at <= text.length; at++) {
+      const char = text[at];
+      if (char === "(") depth++;
+      else if (char === ")" && depth) depth--;
+      // Brackets and quotes are what is left of a list that did not parse.
+      else if (char === undefined || !depth && ", \t\n[]\"'".includes(char)) {
+        if (at > start) words.push(text.slice(start, at));
+        start = at + 1;
+      }
+    }
+  }
+  return words;
+}
