@@ -2,13 +2,14 @@
 // Usage: deno task conformance [--host opencode|opencode2|claude]... [--jobs N] [--keep] [--record] [--plugin SPEC] [PATH]...
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import process from "node:process";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
+import { temporaryBuild } from "./harness/build.ts";
 import {
   CALLED_FROM,
   CASES,
   findCases,
+  goOffline,
   type Host,
   hostNamed,
   HOSTS,
@@ -16,12 +17,10 @@ import {
   knownDifferences,
   OPENCODES,
   PROGRAMS,
-  removeFolder,
+  provideAll,
   ROOT,
-  temporaryFolder,
   type Verdict,
 } from "./harness/mod.ts";
-import { assemble } from "./package/assemble.js";
 
 const { values: flags, positionals: paths } = parseArgs({
   args: Deno.args,
@@ -37,13 +36,6 @@ const { values: flags, positionals: paths } = parseArgs({
 
 const RECORD = join(ROOT, "fixtures/conformance.json");
 const LABELS = { passed: "ok     ", differs: "differs", failed: "FAIL   ", skipped: "skipped" };
-
-async function buildPlugin(): Promise<string> {
-  const folder = temporaryFolder("bridge");
-  if (!flags.keep) process.on("exit", () => removeFolder(folder));
-  await assemble(folder);
-  return pathToFileURL(folder).href;
-}
 
 async function runAll(files: string[], host: Host, plugins: string[]): Promise<Verdict[]> {
   const queue = files.values();
@@ -78,7 +70,9 @@ if (!files.length) throw new Error(`No cases in "${paths}"`);
 if (!(Number(flags.jobs) >= 1)) throw new Error(`--jobs takes a number from 1 up, not "${flags.jobs}"`);
 if (flags.record && paths.length) throw new Error("--record runs every case, so it takes no paths");
 
-const plugins = flags.plugin ?? (hosts.every((host) => host === "claude") ? [] : [await buildPlugin()]);
+provideAll(hosts);
+goOffline();
+const plugins = flags.plugin ?? [pathToFileURL(await temporaryBuild()).href];
 for (const host of hosts) {
   const verdicts = await runAll(files, host, plugins);
   const count = (status: Verdict["status"]) => verdicts.filter((verdict) => verdict.status === status).length;

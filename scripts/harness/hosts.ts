@@ -29,7 +29,11 @@ export const PROGRAMS = {
   },
 } as const;
 
-const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "claude-bridge-test-programs");
+/** Where the programs are installed. */
+export const CACHE: string = join(
+  process.env.XDG_CACHE_HOME || join(homedir(), ".cache"),
+  "claude-bridge-test-programs",
+);
 
 /** Gives the path of a pinned program. The first call on a machine installs it, outside the checkout. */
 export function provide(name: keyof typeof PROGRAMS): string {
@@ -37,6 +41,11 @@ export function provide(name: keyof typeof PROGRAMS): string {
   const folder = join(CACHE, `${name}-${program.version}`);
   if (!existsSync(folder)) install(`${program.package}@${program.version}`, program.path, folder);
   return join(folder, "node_modules", program.path);
+}
+
+/** Installs the given programs ahead of their use, and `rg` where the machine has none. */
+export function provideAll(names: readonly (keyof typeof PROGRAMS)[]): void {
+  for (const name of which("rg") ? names : [...names, "rg" as const]) provide(name);
 }
 
 /** Installs beside the folder and then renames, so that an interrupted install never looks finished. */

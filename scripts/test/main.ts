@@ -1,0 +1,16 @@
+// Runs every check and test, and installs the real programs that the tests need.
+// Usage: deno task test
+import { OPENCODES, provideAll } from "../harness/mod.ts";
+import { check, finish, runTests } from "./steps.ts";
+
+const CHECKS = {
+  build: ["run", "-A", "scripts/build_npm.ts"],
+  format: ["fmt", "--check"],
+  lint: ["lint"],
+  types: ["check", "mod.ts", "tui.ts", "src", "scripts"],
+  "doc comments": ["doc", "--lint", "mod.ts", "tui.ts"],
+  "JSR package": ["publish", "--dry-run", "--allow-dirty"],
+};
+
+provideAll([...OPENCODES, "bun"]);
+finish([...Object.entries(CHECKS).map(([name, args]) => check(name, args)), runTests(["--parallel", "tests"])]);
