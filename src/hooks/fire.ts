@@ -1,0 +1,52 @@
+import { join } from "node:path";
+import { createPolicy } from "../permissions/mod.ts";
+import { xdgFolder } from "../runtime/folders.ts";
+import type { Runtime } from "../runtime/ports.ts";
+import type { Setup } from "../setup/types.ts";
+import { EVENTS } from "./events.ts";
+import { runHooks } from "./run.ts";
+import { selectHooks } from "./select.ts";
+import type { HookContext, HookRun, Payload, Verdict } from "./types.ts";
+import { foldVerdicts } from "./verdict.ts";
+
+/** Options for {@linkcode fireHooks}. */
+export interface FireOptions extends Pick<HookContext, "signal" | "onLater" | "askModel" | "callTool"> {
+  /** Further names for the tool, which a plain matcher also answers to. */
+  aliases?: readonly string[];
+}
+
+/** What firing an event came to. */
+export interface Firing {
+  /** Each matching hook's run. */
+  runs: HookRun[];
+  /** What they ask for together. */
+  verdict: Verdict;
+}
+
+/** The folder that holds every session's transcripts and hook files. */
+export const sessionsFolder = (runtime: Runtime): string => join(xdgFolder(runtime, "state"), "sessions");
+
+/**
+ * Fires one event outside any session: runs the setup's matching hooks, and folds their answers.
+ * Common fields that the payload lacks are filled in, with an empty transcript.
+ */
+export async function fireHooks(
+  runtime: Runtime,
+  setup: Setup,
+  payload: Payload,
+  options: FireOptions = {},
+): Promise<Firing> {
+  const { hook_event_name: event, tool_name: tool, tool_input: input = {} } = payload;
+  const policy = createPolicy(runtime, setup.permissions, setup.places);
+  const hooks = selectHooks(setup.hooks, event, {
+    name: String(payload[EVENTS[event].matchOn ?? ""] ?? ""),
+    aliases: options.aliases,
+    satisfies: (rule) => typeof tool === "string" && policy.matches(rule, { tool, input: input as Payload }),
+  });
+  const folder = join(sessionsFolder(runtime), "standalone");
+  const common = { session_id: "standalone", transcript_path: `${folder}.jsonl`, cwd: setup.places.project };
+  if (hooks.length > 0) runtime.fs.appendText(common.transcript_path, "");
+  const context = { runtime, setup, folder, backgroundSignal: options.signal, ...options };
+  const runs = await runHooks(hooks, { ...common, ...payload }, context);
+  return { runs, verdict: foldVerdicts(runs.map((run) => run.verdict)) };
+}

@@ -1,0 +1,14 @@
+/**
+ * Claude Code's hooks: select the handlers of an event, run them, and fold their output into one verdict.
+ *
+ * @module
+ */
+export { describeHook, withoutSecrets } from "./describe.ts";
+export { EVENTS, type EventTraits, type Support, traitsOf } from "./events.ts";
+export { fireHooks, type FireOptions, type Firing, sessionsFolder } from "./fire.ts";
+export { inheritedEnv } from "./handlers/command.ts";
+export { runHooks } from "./run.ts";
+export { type Matcher, matcherSelects, parseMatcher, selectHooks, type Subject } from "./select.ts";
+export { type AssistantReply, createTranscript, type Entry, type Transcript, type Usage } from "./transcript.ts";
+export type { HookContext, HookRun, ModelQuestion, Payload, Verdict } from "./types.ts";
+export { foldVerdicts, silence, summarizeRun } from "./verdict.ts";
