@@ -11,12 +11,24 @@ export interface Document {
   fault?: { line: number; cause: string };
 }
 
+const VALUE_LIMIT = 2000;
+
 type Parser = Runtime["parseYaml"];
+
+/** Aliases can make a small document endless, or huge once it is written out. */
+function isBounded(value: unknown): boolean {
+  const values = [value];
+  for (const item of values) {
+    if (typeof item !== "object" || !item) continue;
+    for (const inner of Object.values(item)) if (values.push(inner) > VALUE_LIMIT) return false;
+  }
+  return true;
+}
 
 function attempt(parseYaml: Parser, yaml: string): Fields | undefined {
   try {
     const value = parseYaml(yaml);
-    return isFields(value) ? value : undefined;
+    return isFields(value) && (!yaml.includes("&") || isBounded(value)) ? value : undefined;
   } catch {
     return undefined;
   }
@@ -27,12 +39,12 @@ function repair(parseYaml: Parser, yaml: string): Omit<Document, "body"> {
   const result: Omit<Document, "body"> = { fields: {} };
   const isBlank = (line: string) => /^\s*(#|$)/.test(line);
   let line = 2;
-  for (const entry of yaml.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length)).split(/\n(?=[\w-]+ *:(?:\s|$))/)) {
+  for (const entry of yaml.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length)).split(/\n(?=\w[^\n:]*:(?:\s|$))/)) {
     const lines = entry.split("\n");
-    const [, key, value = ""] = /^([\w-]+) *:(.*)/s.exec(entry) ?? [];
+    const [, key, value = ""] = /^(\w[^\n:]*):(.*)/s.exec(entry) ?? [];
     const parsed = attempt(parseYaml, entry);
     if (parsed) Object.assign(result.fields, parsed);
-    else if (key) result.fields[key] = value.trim().replace(/^(["'])(.*)\1$/s, "$2");
+    else if (key) result.fields[key.trim()] = value.trim().replace(/^(["'])(.*)\1$/s, "$2");
     if (!parsed && !lines.slice(key ? 1 : 0).every(isBlank)) {
       result.fault ??= { line, cause: "Its front matter is not valid YAML." };
     }
@@ -46,7 +58,7 @@ export function parseDocument({ parseYaml }: Pick<Runtime, "parseYaml">, text: s
   const opening = /^\s*---[ \t]*(?=\n)/.exec(text)?.[0];
   if (!opening) return { fields: {}, body: text.trim() };
 
-  const fence = /\n---[ \t]*(?:\n|$)/g;
+  const fence = /\n-{3,}/g;
   fence.lastIndex = opening.length;
   const end = fence.exec(text)?.index;
   if (end === undefined) {

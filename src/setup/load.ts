@@ -65,7 +65,7 @@ export function loadSetup(runtime: Runtime, directory: string, options: SetupOpt
   const packages = openPlugins(loading, files, options.sources ? [] : collectUsual(found), options);
   for (const pack of packages) collectPlugin(found, pack);
   settings.agent ??= packages.map((pack) => pluginMainAgent(loading, pack)).findLast(Boolean);
-  const agents = settleNames(loading, "agent", found.agents).winners;
+  const agents = settleNames(loading, "agent", found.agents).winners.sort((a, b) => a.name < b.name ? -1 : 1);
   const { skills, shadowed } = settleSkills(loading, found.skills, merged(files, "skillOverrides"));
 
   const inForce = new Set([...agents, ...skills]);

@@ -2,7 +2,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Runtime } from "../runtime/ports.ts";
 import { kindAt, type Reader, readText } from "./files.ts";
 import { globMatcher } from "./memory/globs.ts";
-import { CLAUDE_FILES, readFolder, type Reading, readMemoryFile, readRules } from "./memory/reading.ts";
+import { hasClaudeFile, readFolder, type Reading, readMemoryFile, readRules } from "./memory/reading.ts";
 import { chooseStyle } from "./memory/styles.ts";
 import { ancestry, isInside } from "./paths.ts";
 import { realOr } from "./places.ts";
@@ -35,12 +35,9 @@ export function loadMemory(runtime: Runtime, setup: Setup): Memory {
   const reading: Reading = { runtime, diagnostics: [], setup, seen: new Set(), imported: 0, excludes: excluder(setup) };
   // A worktree inside its main checkout has its own copy of that checkout's files.
   const folders = ancestry(project).reverse().filter((folder) => isInside(root, folder) || !isInside(checkout, folder));
-  const userFile = realOr(runtime, join(config, "CLAUDE.md"));
-  const agentsFile = !folders.flatMap((folder) => CLAUDE_FILES.map((name) => join(folder, name)))
-    .some((file) => kindAt(runtime, file) && (isInside(root, file) || realOr(runtime, file) !== userFile));
+  const agentsFile = !folders.some((folder) => hasClaudeFile(reading, folder));
 
-  const userRules = join(config, "rules");
-  /** Rules with `paths`, each with the folder at which its globs start. */
+  /** Rules with `paths`, each with the test of a touched file. */
   const waiting: { file: MemoryFile; applies(path: string): boolean }[] = [];
   const sortOut = (files: MemoryFile[], base: string) =>
     files.filter((file) => {
@@ -53,7 +50,7 @@ export function loadMemory(runtime: Runtime, setup: Setup): Memory {
       ...readMemoryFile(reading, join(managed, "CLAUDE.md"), "Managed"),
       ...readRules(reading, join(managed, ".claude", "rules"), "Managed"),
       ...readMemoryFile(reading, join(config, "CLAUDE.md"), "User"),
-      ...readRules(reading, userRules, "User"),
+      ...readRules(reading, join(config, "rules"), "User"),
     ], project),
     ...folders.flatMap((folder) => sortOut(readFolder(reading, folder, agentsFile), folder)),
     ...autoMemory(reading, setup),
@@ -64,7 +61,7 @@ export function loadMemory(runtime: Runtime, setup: Setup): Memory {
   const filesOf = (folder: string) => {
     if (!subfolders.has(folder)) {
       const own = { ...reading, seen: new Set(reading.seen) };
-      subfolders.set(folder, sortOut(readFolder(own, folder, agentsFile), folder));
+      subfolders.set(folder, sortOut(readFolder(own, folder, agentsFile && !hasClaudeFile(own, folder)), folder));
     }
     return subfolders.get(folder)!;
   };

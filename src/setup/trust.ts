@@ -6,7 +6,7 @@ import { type Reader, readJson, report } from "./files.ts";
 import { folderKey } from "./paths.ts";
 import { realOr } from "./places.ts";
 import type { Places, Setup } from "./types.ts";
-import { type Fields, fieldsOf, isFields, stringsOf } from "./values.ts";
+import { type Fields, fieldsOf, isFields, stringsOf, textOf } from "./values.ts";
 
 const VERSION = 1;
 
@@ -32,7 +32,7 @@ function readRecords(reader: Reader): Fields {
   const stored = readJson(reader, "settings", file);
   if (!stored) return {};
   if (stored.version === VERSION && isFields(stored.folders)) return stored.folders;
-  const [cause, remedy] = Number(stored.version) > VERSION
+  const [cause, remedy] = Number(textOf(stored.version)) > VERSION
     ? ["It was written by a newer claude-bridge.", "Update claude-bridge."]
     : ["It is not a record of trust.", "Delete it, and trust your folders again."];
   return report(reader, "error", { kind: "settings", file }, cause, remedy) ?? {};

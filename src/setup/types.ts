@@ -180,6 +180,8 @@ export interface Skill extends Origin {
   userInvocable: boolean;
   /** Whether the model is told about it and may load it. */
   modelInvocable: boolean;
+  /** A plugin's command with no description: the model may load it, but is not told about it. */
+  unlisted?: boolean;
   /** Rules that pre-approve calls until the user's next message, with path variables filled in. */
   allowedTools: Rule[];
   /** Rules that refuse calls until the user's next message. */

@@ -1,8 +1,8 @@
-import { basename } from "node:path";
-import { report } from "../files.ts";
+import { basename, join } from "node:path";
+import { kindAt, type Reader, report } from "../files.ts";
 import type { Supplier } from "../loading.ts";
 import { textOf } from "../values.ts";
-import { enter, entriesOf, type Found, isMarkdown, locate, markdownFiles, type Search } from "../walk.ts";
+import { enter, entriesIfAny, entriesOf, type Found, isMarkdown, locate, markdownFiles, type Search } from "../walk.ts";
 import { addAgent } from "./agent.ts";
 import { type Collection, readItem, searchOf, stemsOf } from "./collection.ts";
 import { addSkill } from "./skill.ts";
@@ -19,9 +19,9 @@ function isSkillFile(name: string | undefined): boolean {
 
 /** Collects the agents of a folder, or of one file. */
 export function collectAgents(collection: Collection, supplier: Supplier, path: string): void {
-  for (const found of filesAt(searchOf(collection.loading, supplier, "agent"), path)) {
-    addAgent(collection, supplier, found);
-  }
+  const files = filesAt(searchOf(collection.loading, supplier, "agent"), path);
+  // Of two files with one name, Claude Code keeps the later.
+  for (const found of files.reverse()) addAgent(collection, supplier, found);
 }
 
 /** Collects the commands of a folder, or of one file. A subfolder with a `SKILL.md` is one skill. */
@@ -39,10 +39,18 @@ export function collectCommands(collection: Collection, supplier: Supplier, path
   }
 }
 
+/** Names the workflows of a folder, which Claude Code offers as commands and only it can run. */
+export function reportWorkflows(reader: Reader, folder: string): void {
+  for (const { name } of entriesIfAny(reader, "command", folder).filter(({ name }) => name.endsWith(".js"))) {
+    const cause = "It is a script for Claude Code's Workflow tool, which OpenCode does not have.";
+    report(reader, "error", { kind: "command", name, file: join(folder, name) }, cause, "Run it in Claude Code.");
+  }
+}
+
 /**
  * Collects the skills of a folder. A plugin may also name the folder of one skill.
  *
- * @param takePlugin Takes a subfolder that has a plugin's manifest, which is then no skill.
+ * @param takePlugin Takes a subfolder that has a plugin's manifest.
  */
 export function collectSkills(
   collection: Collection,
@@ -63,7 +71,8 @@ export function collectSkills(
     if (document) {
       // A plugin's own folder is named for its version.
       const own = folder.names[0] ?? textOf(document.fields.name) ?? basename(path);
-      addSkill(collection, supplier, { kind: "skill", file: found.path, parts: [own] }, document);
+      const parts = [supplier.scope === "plugin" ? own.replace(/[^\w-]/g, "-") : own];
+      addSkill(collection, supplier, { kind: "skill", file: found.path, parts }, document);
     }
     return !!entry;
   };
@@ -73,8 +82,10 @@ export function collectSkills(
     const folder = enter(search, top, entry);
     if (!folder) continue;
     const inside = folder.kind === "directory" ? entriesOf(loading, "skill", folder.path) : undefined;
-    if (takePlugin && inside?.some(({ name }) => name === ".claude-plugin")) takePlugin(folder.path);
-    else if (inside ? !add(folder, inside) && entry.name[0] !== "." : isMarkdown(entry.name)) {
+    const isPlugin = takePlugin && inside?.some(({ name }) => name === ".claude-plugin") &&
+      kindAt(loading.runtime, join(folder.path, ".claude-plugin", "plugin.json"));
+    if (isPlugin) takePlugin(folder.path);
+    if (inside ? !add(folder, inside) && !isPlugin && entry.name[0] !== "." : isMarkdown(entry.name)) {
       const remedy = "If it is meant as a skill, put it at skills/<name>/SKILL.md.";
       const subject = { kind: "skill", name: entry.name, file: folder.path } as const;
       report(loading, "info", subject, "It is not a folder with a SKILL.md, so it is skipped.", remedy);

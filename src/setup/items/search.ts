@@ -6,7 +6,7 @@ import { dataFolder } from "../plugins/installs.ts";
 import type { Source } from "../types.ts";
 import { textOf } from "../values.ts";
 import type { Collection } from "./collection.ts";
-import { collectAgents, collectCommands, collectSkills } from "./folders.ts";
+import { collectAgents, collectCommands, collectSkills, reportWorkflows } from "./folders.ts";
 
 /** A plugin that lies in a skills folder. */
 export interface FolderPlugin {
@@ -37,7 +37,10 @@ export function collectUsual(collection: Collection): FolderPlugin[] {
     const takePlugin = (root: string) => plugins.push({ root, trusted: supplier.trusted });
     collectSkills(collection, supplier, join(folder, "skills"), takePlugin);
   }
-  for (const [folder, supplier] of ranked) collectCommands(collection, supplier, join(folder, "commands"));
+  for (const [folder, supplier] of ranked) {
+    collectCommands(collection, supplier, join(folder, "commands"));
+    reportWorkflows(collection.loading, join(folder, "workflows"));
+  }
   return plugins;
 }
 

@@ -13,9 +13,9 @@ const DESCRIPTION_LIMIT = 1536;
 
 /** A value that was meant as text, such as `[file]`, which YAML reads as a list. */
 function proseOf(value: unknown): string | undefined {
-  if (isScalar(value) || !value) return textOf(value);
-  if (Array.isArray(value)) return `[${value.map(proseOf).join(", ")}]`;
-  return Object.entries(fieldsOf(value)).map((pair) => pair.map(proseOf).filter(Boolean).join(": ")).join(", ");
+  const flat = (item: unknown) =>
+    textOf(item) ?? Object.entries(fieldsOf(item)).map((pair) => pair.filter(isScalar).join(": ")).join(", ");
+  return Array.isArray(value) ? `[${value.map(flat).join(", ")}]` : flat(value) || undefined;
 }
 
 function firstLine(body: string): string {
@@ -66,7 +66,7 @@ export function addSkill(
   const declaredName = kind === "skill" ? textOf(fields.name) : undefined;
   const declared = declaredName && isSafeName(declaredName) ? [declaredName] : [];
   const described = [proseOf(fields.description), textOf(fields.when_to_use)];
-  const unlisted = scope === "plugin" && kind === "command" && !described.some(Boolean);
+
   const skill: Skill = {
     scope,
     file,
@@ -75,7 +75,7 @@ export function addSkill(
     name,
     aliases: scope !== "plugin"
       ? declared
-      : [...declared.map((own) => fullName(supplier, [own])), parts.join(":"), ...declared],
+      : [...declared.map((own) => own.includes(":") ? own : fullName(supplier, [own])), parts.join(":"), ...declared],
     declaredName,
     description: ((described[0] ?? (firstLine(body) || name)) + (described[1] ? ` - ${described[1]}` : ""))
       .slice(0, DESCRIPTION_LIMIT),
@@ -83,7 +83,8 @@ export function addSkill(
     argumentHint: proseOf(fields["argument-hint"]),
     argumentNames: wordsOf(fields.arguments),
     userInvocable: flagOf(fields["user-invocable"]) ?? true,
-    modelInvocable: !unlisted && !flagOf(fields["disable-model-invocation"]),
+    modelInvocable: !flagOf(fields["disable-model-invocation"]),
+    unlisted: scope === "plugin" && kind === "command" && !described.some(Boolean) || undefined,
     allowedTools: [],
     disallowedTools: [],
     model: modelOf(fields.model),

@@ -2,6 +2,7 @@ import ignore from "ignore";
 import { stringsOf } from "../values.ts";
 
 const EXPANSION_LIMIT = 1000;
+const LENGTH_LIMIT = 1024;
 
 /** A pattern with its `{a,b}` groups written out. One that would give too many is left as it is. */
 function expandBraces(pattern: string): string[] {
@@ -14,7 +15,7 @@ function expandBraces(pattern: string): string[] {
       const [before, after] = [next.slice(0, group.index), next.slice(group.index + group[0].length)];
       for (const choice of group[1]!.split(",").reverse()) pending.push(before + choice + after);
     }
-    if (done.length + pending.length > EXPANSION_LIMIT) return [pattern];
+    if (done.length + pending.length > EXPANSION_LIMIT || pattern.length > LENGTH_LIMIT) return [pattern];
   }
   return done;
 }

@@ -9,7 +9,7 @@ export interface Scanned {
 function importsOf(line: string): string[] {
   const prose = line.replace(/(?<!`)(`{1,3})[^`]+\1/g, "`").split("<!--")[0]!;
   return [...prose.matchAll(/(?:^|\s)[*_]{0,2}@([\w.~/](?:\\ |[^\s#])*)/g)]
-    .map(([, path]) => path!.replaceAll("\\ ", " ").replace(/(?<!\*)\*{1,2}$/, ""));
+    .map(([, path]) => path!.replaceAll("\\ ", " ").replace(/[*.,;:!?)]{1,4}$/, ""));
 }
 
 /** Drops the HTML comments that start a line and finds the imports, leaving code alone. */

@@ -83,7 +83,8 @@ export function readMemoryFile(
   const own: MemoryFile = { file, type, text, parent: from === "rule" ? undefined : from?.parent };
   if (globs.some((glob) => glob !== "**")) own.globs = globs;
   // What waits for a matching file does not keep another file from importing the same text.
-  const within = own.globs && from === "rule" ? { ...reading, seen: new Set(reading.seen) } : reading;
+  const waits = own.globs && from === "rule";
+  const within = waits ? { ...reading, seen: new Set(imports.length ? reading.seen : []) } : reading;
   within.seen.add(real);
   const imported = [...new Set(imports)].flatMap((written) => readImport(within, own, written, hops + 1));
   reading.imported = within.imported;
@@ -98,17 +99,28 @@ export function readRules(reading: Reading, folder: string, type: Type): MemoryF
   );
 }
 
-/** The names under which a project's folder keeps its instructions. */
-export const CLAUDE_FILES: readonly string[] = ["CLAUDE.md", join(".claude", "CLAUDE.md"), "CLAUDE.local.md"];
+/** A folder's `.claude`, unless that is the user's own, which is read apart. */
+function dotClaude({ runtime, setup }: Reading, folder: string): string | undefined {
+  const real = runtime.fs.realPath(join(folder, ".claude"));
+  return real && real !== runtime.fs.realPath(setup.places.config) ? join(folder, ".claude") : undefined;
+}
+
+/** Whether a folder has instructions for Claude Code, beside which `AGENTS.md` is not read. */
+export function hasClaudeFile(reading: Reading, folder: string): boolean {
+  const inner = dotClaude(reading, folder);
+  return [join(folder, "CLAUDE.md"), join(folder, "CLAUDE.local.md"), inner && join(inner, "CLAUDE.md")]
+    .some((file) => file && kindAt(reading.runtime, file));
+}
 
 /** Reads the instructions of one folder of the project, with `AGENTS.md` when that stands in for `CLAUDE.md`. */
 export function readFolder(reading: Reading, folder: string, agentsFile: boolean): MemoryFile[] {
   const read = (name: string, type: Type = "Project") => readMemoryFile(reading, join(folder, name), type);
+  const inner = dotClaude(reading, folder);
   return [
     ...read("CLAUDE.md"),
-    ...read(join(".claude", "CLAUDE.md")),
+    ...inner ? read(join(".claude", "CLAUDE.md")) : [],
     ...agentsFile ? read("AGENTS.md") : [],
-    ...readRules(reading, join(folder, ".claude", "rules"), "Project"),
+    ...inner ? readRules(reading, join(inner, "rules"), "Project") : [],
     ...read("CLAUDE.local.md", "Local"),
   ];
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { kindAt, readJson, readText, report } from "../files.ts";
 import { parseDocument } from "../front_matter.ts";
 import type { Collection } from "../items/collection.ts";
-import { collectAgents, collectCommands, collectSkills } from "../items/folders.ts";
+import { collectAgents, collectCommands, collectSkills, reportWorkflows } from "../items/folders.ts";
 import { addSkill } from "../items/skill.ts";
 import { type Loading, originOf, type Supplier } from "../loading.ts";
 import { activeHooks, parseHooks } from "../settings/hooks.ts";
@@ -38,12 +38,15 @@ export function collectPlugin(collection: Collection, pack: Package): void {
   const paths = (key: string, usual = key) => componentPaths(loading, pack, key, usual);
 
   for (const path of paths("agents")) collectAgents(collection, supplier, path);
-  const isOneSkill = !manifest.skills && !kindAt(loading.runtime, join(root, "skills")) &&
+  // The root skill of a plugin in a skills folder has been found there already.
+  const isOneSkill = !plugin.id.endsWith("@skills-dir") && !manifest.skills &&
+    !kindAt(loading.runtime, join(root, "skills")) &&
     kindAt(loading.runtime, join(root, "SKILL.md"));
   for (const path of isOneSkill ? [root] : paths("skills")) collectSkills(collection, supplier, path);
   for (const path of paths("commands")) collectCommands(collection, supplier, path);
   for (const { commands } of [manifest, entry]) collectMappedCommands(collection, pack, commands);
   plugin.outputStyles = paths("outputStyles", "output-styles");
+  for (const path of paths("workflows")) reportWorkflows(loading, path);
 
   // The last declaration of a server wins, and the collection ranks the first highest.
   const blocks = componentBlocks(loading, pack, "server", [manifest.mcpServers, entry.mcpServers].flat(), ".mcp.json");

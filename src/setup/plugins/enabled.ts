@@ -3,8 +3,29 @@ import { report } from "../files.ts";
 import type { FolderPlugin } from "../items/search.ts";
 import { hold, type Loading } from "../loading.ts";
 import { merged, type SettingsFile } from "../settings/files.ts";
+import { fieldsOf, listOf, stringsOf } from "../values.ts";
 import { findInstalls, type Install } from "./installs.ts";
 import { openPackage, type Package } from "./manifest.ts";
+
+/** Leaves out each plugin that depends on one that is not there, as Claude Code does. */
+function withDependencies(loading: Loading, packages: Package[]): Package[] {
+  const nameOf = (id: string) => id.split("@")[0];
+  const present = new Set(packages.map(({ id }) => nameOf(id)));
+  const kept = packages.filter(({ id, file, manifest, entry }) => {
+    const needed = listOf(manifest.dependencies ?? entry.dependencies).map((item) => fieldsOf(item).name ?? item);
+    const absent = stringsOf(needed).find((other) => !present.has(nameOf(other)));
+    if (!absent) return true;
+    const cause = `It depends on the plugin "${absent}", which is not enabled, so it is skipped.`;
+    report(
+      loading,
+      "error",
+      { kind: "plugin", name: id, file },
+      cause,
+      `Run in Claude Code: /plugin install ${absent}`,
+    );
+  });
+  return kept.length < packages.length ? withDependencies(loading, kept) : kept;
+}
 
 /** Opens the plugins that the settings enable, and those that lie in a skills folder and are not switched off. */
 export function enabledPackages(loading: Loading, files: SettingsFile[], inFolders: FolderPlugin[]): Package[] {
@@ -19,6 +40,7 @@ export function enabledPackages(loading: Loading, files: SettingsFile[], inFolde
   });
   // A repository may not choose the values that a plugin's servers and hooks run with.
   const configs = merged(files.filter(({ scope }) => scope === "user" || scope === "managed"), "pluginConfigs");
-  return [...findInstalls(loading, files), ...loose]
+  const packages = [...findInstalls(loading, files), ...loose]
     .flatMap((install) => openPackage(loading, install, configs[install.id]) ?? []);
+  return withDependencies(loading, packages);
 }

@@ -43,7 +43,8 @@ function readRecords(loading: Loading, file: string): (id: string) => Fields[] {
   const stored = readJson(loading, "plugin", file, true);
   const records = stored?.plugins;
   if (!Array.isArray(records)) return (id) => listOf(fieldsOf(records)[id]).map(fieldsOf);
-  return (id) => records.map(fieldsOf).filter(({ name, marketplace }) => `${name}@${marketplace}` === id);
+  return (id) =>
+    records.map(fieldsOf).filter(({ name, marketplace }) => `${textOf(name)}@${textOf(marketplace)}` === id);
 }
 
 function readMarketplace(loading: Loading, known: Fields): Marketplace | undefined {
@@ -117,7 +118,8 @@ export function findInstalls(loading: Loading, files: SettingsFile[]): Install[]
     if (marketplace ? !entry : known && record) {
       return missing(`Plugin "${id}" is enabled, but its marketplace is gone or no longer lists it.`);
     }
-    if (records.length && !record && enablers.every(({ scope }) => scope === "project" || scope === "local")) {
+    const byUser = enablers.some(({ scope }) => scope === "user" || scope === "managed");
+    if (records.length && !record && !byUser) {
       return missing(`Plugin "${id}" is enabled in settings but installed only for another project.`);
     }
 
@@ -127,7 +129,8 @@ export function findInstalls(loading: Loading, files: SettingsFile[]): Install[]
       marketplace?.inPlace ? listed : undefined,
       textOf(record?.installPath ?? record?.path),
       records.length ? undefined : newestCached(loading, join(folder, "cache", market, name)),
-      listed,
+      // Claude Code restores what the user enabled from its copy of the marketplace.
+      byUser ? listed : undefined,
     ].find((path) => path && kindAt(runtime, path) === "directory");
     if (!root) return missing(`Plugin "${id}" is enabled in settings but not installed.`);
     return { id, root: resolve(root), entry: entry ?? {}, catalogue: marketplace?.file };

@@ -4,7 +4,7 @@ import { isSafeName } from "../items/collection.ts";
 import type { Loading } from "../loading.ts";
 import { isInside } from "../paths.ts";
 import type { ItemKind, Plugin } from "../types.ts";
-import { type Fields, fieldsOf, isFields, isString, listOf, stringsOf, textOf } from "../values.ts";
+import { type Fields, fieldsOf, isFields, isScalar, isString, listOf, stringsOf, textOf } from "../values.ts";
 import { dataFolder, type Install } from "./installs.ts";
 
 /** A plugin with the two places that say what it holds. */
@@ -32,7 +32,7 @@ function optionsOf(loading: Loading, id: string, file: string, declared: Fields,
   for (const key of Object.keys({ ...declared, ...chosen })) {
     const { default: fallback, required, sensitive } = fieldsOf(declared[key]);
     const value = chosen[key] ?? fallback;
-    if (value !== undefined) options[key] = String(value);
+    if (value !== undefined) options[key] = listOf(value).filter(isScalar).join(",");
     else if (required || sensitive) {
       const cause = `Its option "${key}" has no value${sensitive ? ": Claude Code's secure store is not read" : ""}.`;
       const remedy = `Set pluginConfigs["${id}"].options.${key} in your user settings.`;
@@ -84,7 +84,7 @@ export function declaredPath(loading: Loading, { id, root, file }: Package, writ
 export function componentPaths(loading: Loading, pack: Package, key: string, usual: string): string[] {
   const { manifest, entry, root } = pack;
   // Several plugins that share the marketplace's root each pick their skills from it.
-  const replaced = key === "skills" ? entry.skills && /^\.\/?$/.test(String(entry.source)) : manifest[key];
+  const replaced = key === "skills" ? entry.skills && /^\.\/?$/.test(textOf(entry.source) ?? "") : manifest[key];
   const declared = [...stringsOf(manifest[key]), ...stringsOf(entry[key])]
     .flatMap((written) => declaredPath(loading, pack, written) ?? []);
   return [...new Set(replaced ? declared : [join(root, usual), ...declared])];

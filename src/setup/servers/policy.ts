@@ -1,6 +1,6 @@
 import { type SettingsFile, winning } from "../settings/files.ts";
 import type { Transport } from "../types.ts";
-import { type Fields, fieldsOf, isString, listOf } from "../values.ts";
+import { type Fields, fieldsOf, isString, listOf, stringsOf } from "../values.ts";
 
 /** Whether a text fits a pattern in which `*` stands for anything. It never backtracks. */
 function fitsWildcard(pattern: string, text: string): boolean {
@@ -18,7 +18,7 @@ function fitsWildcard(pattern: string, text: string): boolean {
 
 function names({ serverName, serverCommand, serverUrl }: Fields, name: string, transport: Transport): boolean {
   if (serverName !== undefined) return serverName === name;
-  if (transport.type === "stdio") return JSON.stringify(serverCommand) === JSON.stringify(transport.command);
+  if (transport.type === "stdio") return stringsOf(serverCommand).join("\0") === transport.command.join("\0");
   return isString(serverUrl) && fitsWildcard(serverUrl, transport.url);
 }
 

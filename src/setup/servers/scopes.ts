@@ -3,7 +3,7 @@ import type { ClaudeState } from "../claude_state.ts";
 import { kindAt, readJson, report } from "../files.ts";
 import type { ServerBlock } from "../items/collection.ts";
 import type { Loading } from "../loading.ts";
-import { ancestry } from "../paths.ts";
+import { ancestry, isInside } from "../paths.ts";
 import { pooled, type SettingsFile, winning } from "../settings/files.ts";
 import { fieldsOf, stringsOf } from "../values.ts";
 import { describeEntry } from "./transport.ts";
@@ -21,7 +21,7 @@ export function managedServers(loading: Loading): ServerBlock | undefined {
 
 /** The servers of one `.mcp.json` that are approved, or that wait for trust in any case. */
 function projectServers(loading: Loading, files: SettingsFile[], state: ClaudeState, file: string): ServerBlock {
-  const { trust } = loading;
+  const { trust, places } = loading;
   const listed = (key: string) => [...pooled(files, key), ...stringsOf(state.project[key])];
   const stored = readJson(loading, "server", file) ?? {};
   if (!stored.mcpServers && Object.keys(stored).length) {
@@ -35,7 +35,8 @@ function projectServers(loading: Loading, files: SettingsFile[], state: ClaudeSt
     }
     // Naming a folder in the environment is for unattended runs, where Claude Code asks for no approval either.
     const approved = (winning(files, "enableAllProjectMcpServers") ?? state.project.enableAllProjectMcpServers) ||
-      trust.unattended || [...listed("enabledMcpjsonServers"), ...trust.servers].includes(name);
+      trust.unattended && isInside(places.root, file) ||
+      [...listed("enabledMcpjsonServers"), ...trust.servers].includes(name);
     if (approved || !trust.by) return true;
     loading.waiting.push({ ...subject, effect: describeEntry(fieldsOf(entry)), needs: "approval" });
   });

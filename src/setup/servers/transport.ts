@@ -1,7 +1,17 @@
 import { resolve } from "node:path";
 import { shownUrl } from "../loading.ts";
 import type { Transport } from "../types.ts";
-import { type Fields, fieldsOf, isFields, isScalar, isString, listOf, textMapOf, textOf } from "../values.ts";
+import {
+  type Fields,
+  fieldsOf,
+  isFields,
+  isScalar,
+  isString,
+  listOf,
+  stringsOf,
+  textMapOf,
+  textOf,
+} from "../values.ts";
 
 const TYPES = new Map<unknown, Transport["type"]>([
   ["stdio", "stdio"],
@@ -55,7 +65,7 @@ function parseRemote(type: "http" | "sse", entry: Fields, { expand }: Surroundin
     oauth: !isFields(entry.oauth) ? undefined : {
       clientId: expanded(clientId),
       clientSecret: expanded(clientSecret),
-      scopes: textOf(listOf(scopes).join(" ")),
+      scopes: textOf(stringsOf(scopes).join(" ")),
       callbackPort: Number.isInteger(callbackPort) ? Number(callbackPort) : undefined,
     },
   };

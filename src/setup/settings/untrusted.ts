@@ -1,5 +1,5 @@
 import { hold, type Loading } from "../loading.ts";
-import { type Fields, fieldsOf } from "../values.ts";
+import { type Fields, isScalar, listOf, textMapOf } from "../values.ts";
 
 /** Settings that only restrict or choose text. `permissions` is sorted out rule by rule. */
 const HARMLESS = ["permissions", "agent", "outputStyle", "disabledMcpjsonServers", "deniedMcpServers", "sandbox"];
@@ -22,8 +22,9 @@ export function withoutUntrusted(loading: Loading, file: string, values: Fields)
     const restricts = name === "disableSkillShellExecution" && value || name === "autoMemoryEnabled" && !value;
     if (restricts || HARMLESS.includes(name) || name === "env" && loading.trust.inherited) kept[name] = value;
     else if (HELD.includes(name)) {
-      const effect = name === "env" ? Object.keys(fieldsOf(value)).join(", ") : JSON.stringify(value);
-      if (effect && effect !== "{}") hold(loading, { kind: "settings", name, file, effect });
+      const entries = Object.entries(textMapOf(value)).map(([key, item]) => name === "env" ? key : `${key}: ${item}`);
+      const effect = [...entries, ...listOf(value).filter(isScalar)].join(", ");
+      if (effect) hold(loading, { kind: "settings", name, file, effect });
     }
   }
   return kept;
