@@ -1,10 +1,20 @@
 // Packs the bridge in each form that users install, and hands those to package_checks.ts.
 // Usage: deno task test:package [--filter TEXT]
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, renameSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, realpathSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { CACHE, OPENCODES, provideAll, removeFolder, ROOT, temporaryFolder, writeFile } from "../harness/mod.ts";
+import {
+  CACHE,
+  nodePath,
+  OPENCODES,
+  provide,
+  provideAll,
+  removeFolder,
+  ROOT,
+  temporaryFolder,
+  writeFile,
+} from "../harness/mod.ts";
 import { check, finish, runTests } from "./steps.ts";
 
 /** What package_checks.ts is given. */
@@ -55,16 +65,29 @@ function commitSources(): string {
   return `git+${pathToFileURL(repository)}`;
 }
 
-function install(name: string, specifier: string): string {
+function install(name: string, specifier: string, runtime = nodePath()): string {
   const folder = join(work, name);
   writeFile(join(folder, "package.json"), { type: "module" });
-  run(folder, "npm", "install", specifier, `--cache=${npmCache}`, "--prefer-offline", "--no-audit", "--loglevel=error");
+  const npm = realpathSync(join(dirname(nodePath()), "npm"));
+  run(
+    folder,
+    runtime,
+    npm,
+    "install",
+    specifier,
+    `--cache=${npmCache}`,
+    "--prefer-offline",
+    "--no-audit",
+    "--loglevel=error",
+  );
   return folder;
 }
 
 function prepare(folder: string): Forms {
   const specifiers = { tarball: packTarball(folder), git: commitSources() };
   const installs = { tarball: install("from tarball", specifiers.tarball), git: install("from git", specifiers.git) };
+  // npm picks versions that suit the runtime, so the cache also needs those that OpenCode picks under Bun.
+  install("under bun", specifiers.git, provide("bun"));
   const registry = run(work, "npm", "config", "get", "registry");
   const npmEnv = { npm_config_cache: npmCache, npm_config_offline: "true", npm_config_registry: registry };
   return { folder, specifiers, installs, npmEnv };
