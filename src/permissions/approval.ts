@@ -1,4 +1,4 @@
-import type { Rule } from "../setup/types.ts";
+import type { PermissionMode, Rule } from "../setup/types.ts";
 import { isExact } from "./command_rules.ts";
 import type { Paths } from "./paths.ts";
 import type { RuleSet } from "./rule_set.ts";
@@ -22,8 +22,8 @@ export interface Approver {
   sets: RuleSet[];
   /** Whether a path leads into a folder that is open to this access. */
   isWorking(access: Access, path: string): boolean;
-  /** Whether edits in the working folders need no rule. */
-  acceptsEdits: boolean;
+  /** Without a mode, only an approval by a rule matters. */
+  mode?: PermissionMode;
 }
 
 /** The rules that approve something, none if it needs no approval, or `undefined` if approval is missing. */
@@ -46,26 +46,23 @@ function first(by: Approver, find: (rules: RuleSet) => Rule | undefined): Approv
 
 function isProtected({ access, path }: FileUse, { paths }: Approver): boolean {
   if (access === "Read") return false;
-  // The project may itself lie in such a folder.
+  // Removing the project removes such files too. The project may itself lie in such a folder.
   const projects = paths.spellings(paths.places.project);
   return paths.spellings(path).some((name) =>
+    projects.some((project) => paths.contains(name, project)) ||
     PROTECTED.test(name.slice(projects.find((project) => name.startsWith(`${project}/`))?.length))
   );
 }
 
-/** A path rule must cover the link and its target alike. What may be edited may be read. */
+/** Path rules must cover the link and its target alike. */
 function approveByRule({ access, path }: FileUse, by: Approver): Approval {
-  const kinds = new Set([access, "Edit"] as const);
-  return first(by, (rules) => rules.forTool(access)) ??
-    all(
-      by.paths.spellings(path),
-      (name) => first(by, (rules) => [...kinds].map((kind) => rules.forPath(kind, name)).find(Boolean)),
-    );
+  if (!by.sets.some((rules) => rules.specific(access).length)) return undefined;
+  return all(by.paths.spellings(path), (name) => first(by, (rules) => rules.forPath(access, name)));
 }
 
 function approveByPlace(use: FileUse, by: Approver): Approval {
   if (!by.isWorking(use.access, use.path)) return undefined;
-  return use.access === "Read" || use.operand ? [] : by.acceptsEdits ? ["acceptEdits"] : undefined;
+  return use.access === "Read" || use.operand ? [] : by.mode === "acceptEdits" ? ["acceptEdits"] : undefined;
 }
 
 function approvePart(part: Part, by: Approver): Approval {
@@ -73,21 +70,25 @@ function approvePart(part: Part, by: Approver): Approval {
   const byRule = first(by, (rules) => spellingsOf(part).flatMap(rules.forCommand).find(fits));
   if (byRule || !hasHarmlessSettings(part)) return byRule;
   if (part.transparent) return all(part.inner, (inner) => approvePart(inner, by));
-  return isReadOnlyPart(part) ? [] : by.acceptsEdits && isPlainEdit(part) ? ["acceptEdits"] : undefined;
+  return isReadOnlyPart(part) ? [] : by.mode === "acceptEdits" && isPlainEdit(part) ? ["acceptEdits"] : undefined;
 }
 
+function approveInLine(use: FileUse, anywhere: boolean, by: Approver): Approval {
+  if (isProtected(use, by)) return undefined;
+  // A path rule opens a place to a command, but is no reason to approve the command.
+  return anywhere ? [] : approveByPlace(use, by) ?? (approveByRule(use, by) && []);
+}
+
+/** `whole` is a bare `Bash` rule, which opens every place. A rule for a command does not. */
 function approveLine(line: Line, whole: Approval, by: Approver): Approval {
   if (line.unparsed) return undefined;
-  const eachPath = (uses: FileUse[], approve: (use: FileUse) => Approval) =>
-    all(uses, (use) => all(by.paths.expand(use), (path) => approve({ ...use, path })));
-  const spelledOut = whole ?? first(by, (rules) => rules.forCommand(line.text).find(isExact));
-  const commands = spelledOut ?? (line.unpredictable ? undefined : all(line.parts, (part) => approvePart(part, by)));
-  const files = commands && eachPath(line.files, (use) => {
-    if (isProtected(use, by)) return undefined;
-    if (spelledOut) return [];
-    // A path rule opens a place to a command, but is no reason to approve the command.
-    return approveByPlace(use, by) ?? (approveByRule(use, by) && []);
-  });
+  const commands = whole ?? first(by, (rules) => rules.forCommand(line.text).find(isExact)) ??
+    (line.unpredictable ? undefined : all(line.parts, (part) => approvePart(part, by)));
+  if (!commands || (!commands.length && !by.mode)) return undefined;
+  const files = all(
+    line.files,
+    (use) => all(by.paths.expand(use), (path) => approveInLine({ ...use, path }, !!whole, by)),
+  );
   return files && [...commands, ...files];
 }
 
@@ -96,5 +97,8 @@ export function findApproval({ call, file, line }: Subject, by: Approver): Appro
   const whole = first(by, (rules) => rules.forCall(call));
   if (line) return approveLine(line(), whole, by);
   if (!file) return whole;
-  return isProtected(file, by) ? undefined : whole ?? approveByRule(file, by) ?? approveByPlace(file, by);
+  // What may be edited may be read.
+  const asEdit = () => file.access === "Read" ? approveByRule({ ...file, access: "Edit" }, by) : undefined;
+  const approval = whole ?? approveByRule(file, by) ?? asEdit() ?? (by.mode && approveByPlace(file, by));
+  return approval && !isProtected(file, by) ? approval : undefined;
 }

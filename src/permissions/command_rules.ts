@@ -1,12 +1,16 @@
 import type { Rule } from "../setup/types.ts";
 import { matchesPieces } from "./wildcard.ts";
 
+/** Claude Code escapes parentheses and backslashes in the rules that it saves. */
+function patternOf(specifier: string): string {
+  return specifier.trim().replace(/\\([()\\])/g, "$1").replace(/:\*$/, " *");
+}
+
 /** Compiles a specifier such as `git push *` or `git push:*`. A final wildcard word may also match nothing. */
 export function commandPattern(specifier: string): (command: string) => boolean {
-  const pieces = specifier.trim().replace(/:\*$/, " *").split(/(?<!\\)\*/).map((piece) => piece.replaceAll("\\*", "*"));
+  const pieces = patternOf(specifier).split(/(?<!\\)\*/).map((piece) => piece.replaceAll("\\*", "*"));
   const bare = pieces.length === 2 && pieces[1] === "" && pieces[0]!.endsWith(" ") ? pieces[0]!.trimEnd() : undefined;
-  const open = pieces.length > 2 && specifier.endsWith(":*");
-  return (command) => command === bare || matchesPieces(pieces, open ? `${command} ` : command);
+  return (command) => command === bare || matchesPieces(pieces, command);
 }
 
 /** Whether a rule spells out one command, with no wildcard. */
@@ -18,7 +22,7 @@ export function isExact(rule: Rule): boolean {
 export function compileCommandRules(rules: Rule[]): (command: string) => Rule[] {
   const byProgram = new Map<string, { rule: Rule; test: (command: string) => boolean }[]>();
   for (const rule of rules) {
-    const program = firstWord(rule.specifier!.trim().replace(/:\*$/, ""));
+    const program = firstWord(patternOf(rule.specifier!));
     const key = program.includes("*") ? "*" : program;
     if (!byProgram.has(key)) byProgram.set(key, []);
     byProgram.get(key)!.push({ rule, test: commandPattern(rule.specifier!) });

@@ -10,7 +10,7 @@ const MAX_GLOB_MATCHES = 10_000;
 
 /** Paths as one system understands them. */
 export interface Paths {
-  places: Places;
+  places: Pick<Places, "project" | "home">;
   /** Whether names that differ in letter case are one file. */
   ignoresCase: boolean;
   /** Makes a path absolute. It keeps `..`, which after a link does not undo the previous name. */
@@ -28,7 +28,7 @@ export interface Paths {
 }
 
 /** Binds path handling to a file system and a platform. */
-export function createPaths({ fs, platform }: Pick<Runtime, "fs" | "platform">, places: Places): Paths {
+export function createPaths({ fs, platform }: Pick<Runtime, "fs" | "platform">, places: Paths["places"]): Paths {
   const windows = platform === "win32";
   const { basename, dirname, isAbsolute, join, resolve, sep } = windows ? win32 : posix;
   const ignoresCase = windows || platform === "darwin";

@@ -4,7 +4,7 @@ import { type Approver, findApproval } from "./approval.ts";
 import { matchesCondition } from "./condition.ts";
 import { askByMode, needsApproval, refuseByPlan, withoutQuestion } from "./modes.ts";
 import { createPaths } from "./paths.ts";
-import { findForPath, type Finding, findRestriction, shellRules } from "./restriction.ts";
+import { findHiding, type Finding, findRestriction } from "./restriction.ts";
 import { createRuleSet, type RuleSet } from "./rule_set.ts";
 import { type Subject, subjectOf } from "./subject.ts";
 import type { Access, Decision, Grants, Leaning, Policy } from "./types.ts";
@@ -13,27 +13,26 @@ function undecided(): Decision {
   return { effect: "none", reason: "No permission rule decides this call.", rules: [] };
 }
 
-function restricted(effect: "deny" | "ask", finding: Finding | undefined): Decision | undefined {
-  if (!finding) return undefined;
-  const { rule, path } = finding;
+function restricted(effect: "deny" | "ask", findings: Finding[]): Decision | undefined {
+  const { rule, path } = findings.find(({ unsure }) => !unsure) ?? {};
+  if (!rule) return undefined;
   const verb = effect === "deny" ? "denies" : "requires approval for";
   const what = path ? `access to ${path}` : "this call";
   return { effect, reason: `The permission rule ${rule.text} in ${rule.file} ${verb} ${what}.`, rules: [rule] };
 }
 
-/** A line that hides what it runs is asked about, if it could be hiding something that a rule restricts. */
-function doubted({ line }: Subject, sets: RuleSet[]): Decision | undefined {
-  const [rule] = line ? sets.flatMap(shellRules) : [];
-  if (!rule || !(line!().unparsed || line!().unreadable)) return undefined;
-  const reason = `This command needs approval, because it cannot be checked against rules such as ${rule.text}.`;
-  return { effect: "ask", reason, rules: [] };
+function doubted([finding]: Finding[]): Decision | undefined {
+  if (!finding) return undefined;
+  const reason =
+    `This command needs approval, because it cannot be checked against rules such as ${finding.rule.text}.`;
+  return { effect: "ask", reason, rules: [finding.rule] };
 }
 
 /** Prepares the rules of a setup. It does no I/O until a decision depends on a path. */
 export function createPolicy(
   runtime: Pick<Runtime, "fs" | "platform">,
   permissions: Permissions,
-  places: Places,
+  places: Pick<Places, "project" | "home">,
 ): Policy {
   const paths = createPaths(runtime, places);
   const index = (rules: Rule[] | undefined, leaning: Leaning) =>
@@ -49,23 +48,15 @@ export function createPolicy(
       .some((folder) => paths.contains(paths.follow(folder), real));
   }
 
-  function approver(sets: RuleSet[], acceptsEdits: boolean, grants?: Grants): Approver {
-    return { paths, sets, acceptsEdits, isWorking: (access, path) => isWorking(access, path, grants) };
-  }
-
-  function restriction(sets: RuleSet[], subject: Subject): Finding | undefined {
-    return sets.map((rules) => findRestriction(rules, subject, paths)).find(Boolean);
-  }
-
-  function hiding(sets: RuleSet[], path: string): Finding | undefined {
-    return sets.map((rules) => findForPath(rules, "Read", path, paths)).find(Boolean);
+  function approver(sets: RuleSet[], grants: Grants): Approver {
+    return { paths, sets, mode: grants.mode, isWorking: (access, path) => isWorking(access, path, grants) };
   }
 
   function approved(subject: Subject, grants: Grants): Decision {
     const { mode } = grants;
     const sets = [...allows, ...index(grants.allow, "approve")];
     if (!mode && !sets.length) return undecided();
-    const approval = findApproval(subject, approver(sets, mode === "acceptEdits", grants));
+    const approval = findApproval(subject, approver(sets, grants));
     if (!approval && mode && needsApproval(subject)) return askByMode(subject, mode);
     if (!approval?.length) return undecided();
     const rules = [...new Set(approval.filter((item) => item !== "acceptEdits"))];
@@ -78,20 +69,25 @@ export function createPolicy(
       const mode = grants.mode ?? permissions.defaultMode;
       const subject = subjectOf(call, paths);
       const refusing = [...denies, ...index(grants.deny, "restrict")];
+      const restrictions = (sets: RuleSet[]) => sets.flatMap((rules) => findRestriction(rules, subject, paths) ?? []);
       const { file } = subject;
-      const decision = restricted("deny", restriction(refusing, subject)) ??
-        // What may not be read may not be edited either.
-        restricted("deny", file?.access === "Edit" ? hiding(refusing, file.path) : undefined) ??
-        refuseByPlan(subject, mode) ??
-        restricted("ask", restriction(asks, subject)) ??
-        doubted(subject, [...refusing, ...asks]) ??
-        approved(subject, { ...grants, mode });
+      // What may not be read may not be edited either.
+      const hidden = file?.access === "Edit"
+        ? refusing.flatMap((rules) => findHiding(rules, file.path, paths) ?? [])
+        : [];
+      const denied = [...restrictions(refusing), ...hidden];
+      const asked = restrictions(asks);
+      const decision = restricted("deny", denied) ?? refuseByPlan(subject, mode) ?? restricted("ask", asked) ??
+        doubted([...denied, ...asked]) ?? approved(subject, { ...grants, mode });
       return withoutQuestion(decision, mode);
     },
     matches: (rule, call) => matchesCondition(rule, subjectOf(call, paths), paths),
-    hides: (path) => denies.some((rules) => rules.forTool("Read")) || !!hiding(denies, paths.locate(path)),
+    hides: (path) => denies.some((rules) => findHiding(rules, paths.locate(path), paths)),
     isWorkingPath: (path, grants) => isWorking("Read", path, grants),
     isReadOnly: (command, grants) =>
-      !!findApproval(subjectOf({ tool: "Bash", input: { command } }, paths), approver([], false, grants)),
+      !!findApproval(
+        subjectOf({ tool: "Bash", input: { command } }, paths),
+        approver([], { ...grants, mode: "default" }),
+      ),
   };
 }

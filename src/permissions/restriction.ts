@@ -11,6 +11,8 @@ export interface Finding {
   rule: Rule;
   /** The file through which it does. */
   path?: string;
+  /** Set when the rule only might cover a shell line that hides what it does. */
+  unsure?: boolean;
 }
 
 /** Finds the rule that covers a path or anything that the path links to. */
@@ -28,26 +30,30 @@ export function findForCommands(rules: RuleSet, line: Line): Finding | undefined
   return rule && { rule };
 }
 
-/** The rules that could cover some shell line, given its commands and files. */
-export function shellRules(rules: RuleSet): Rule[] {
-  return (["Bash", "Read", "Edit"] as const).flatMap((tool) => rules.specific(tool).slice(0, 1));
+/** Finds the Read rule that hides a path. */
+export function findHiding(rules: RuleSet, path: string, paths: Paths): Finding | undefined {
+  const rule = rules.forTool("Read");
+  return rule ? { rule } : findForPath(rules, "Read", path, paths);
 }
 
-function findForLine(rules: RuleSet, line: Line, paths: Paths): Finding | undefined {
+function findForLine(rules: RuleSet, read: () => Line, paths: Paths): Finding | undefined {
+  const any = rules.specific("Bash")[0] ?? rules.specific("Read")[0] ?? rules.specific("Edit")[0];
+  if (!any) return undefined;
+  const line = read();
   let finding = findForCommands(rules, line);
+  let doubt = line.unparsed ? any : line.unreadable ? rules.specific("Bash")[0] : undefined;
   for (const use of line.files) {
     if (finding || use.guessed || !rules.specific(use.access).length) continue;
     const matches = paths.expand(use);
-    if (!matches) line.unreadable = true;
+    if (!matches) doubt = rules.specific(use.access)[0];
     for (const path of matches ?? []) finding ??= findForPath(rules, use.access, path, paths);
   }
-  return finding;
+  return finding ?? (doubt && { rule: doubt, unsure: true });
 }
 
 /** Finds the deny or ask rule that covers a call or any part of it. */
 export function findRestriction(rules: RuleSet, { call, file, line }: Subject, paths: Paths): Finding | undefined {
   const rule = rules.forCall(call);
   if (rule) return { rule };
-  if (file) return findForPath(rules, file.access, file.path, paths);
-  if (line && shellRules(rules).length) return findForLine(rules, line(), paths);
+  return file ? findForPath(rules, file.access, file.path, paths) : line && findForLine(rules, line, paths);
 }

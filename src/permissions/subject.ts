@@ -27,7 +27,10 @@ export function subjectOf(call: Call, paths: Paths): Subject {
   const { tool, input, cwd } = call;
   if (tool === "Bash") {
     let line: Line | undefined;
-    return { call, line: () => line ??= readLine(String(input.command ?? ""), paths.locate(cwd ?? "."), paths) };
+    return {
+      call,
+      line: () => line ??= readLine(String(input.command ?? ""), paths.locate(cwd ?? paths.places.project), paths),
+    };
   }
   const [access, field] = FILE_TOOLS.get(tool) ?? [];
   if (!access) return { call };

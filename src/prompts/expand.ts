@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import type { Skill } from "../setup/types.ts";
+import { fillVariables, pluginVariables } from "../setup/variables.ts";
 import { attachMentions, type Files, findMentions } from "./mentions.ts";
 import { splitPieces } from "./pieces.ts";
 import { createPlaceholders } from "./placeholders.ts";
@@ -25,12 +26,6 @@ function variablesOf({ kind, file }: Skill, { sessionId, project }: ExpandContex
   };
 }
 
-function pluginVariables({ plugin }: Skill): Record<string, string> {
-  if (!plugin) return {};
-  const options = Object.entries(plugin.options).map(([key, value]) => [`user_config.${key}`, value]);
-  return { CLAUDE_PLUGIN_ROOT: plugin.root, CLAUDE_PLUGIN_DATA: plugin.data, ...Object.fromEntries(options) };
-}
-
 /**
  * Gives the text that the model gets for a command or skill. Embedded commands run in order. It rejects when one of
  * them does, or, before any has run, when a value cannot be filled into one as data.
@@ -38,8 +33,11 @@ function pluginVariables({ plugin }: Skill): Record<string, string> {
 export async function expandSkill(skill: Skill, context: ExpandContext): Promise<string> {
   const variables = variablesOf(skill, context);
   // Typed text may name folders by their variables, but must not get at a plugin's options, which can be secrets.
-  const args = context.args.trim().replace(/\$\{(CLAUDE_\w+)\}/g, (match, name) => variables[name] ?? match);
-  const placeholders = createPlaceholders(args, skill.argumentNames, { ...variables, ...pluginVariables(skill) });
+  const args = fillVariables(context.args.trim(), variables);
+  const placeholders = createPlaceholders(args, skill.argumentNames, {
+    ...variables,
+    ...pluginVariables(skill.plugin),
+  });
   const template = splitPieces(skill.body.replaceAll("\r\n", "\n"));
   const pieces = template.map((piece) =>
     "text" in piece

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { resolveWritten } from "../setup/paths.ts";
 
 const FENCE = /^[ \t]*(`{3,}(?=[^`]*$)|~{3,})(.*)/;
 const MENTION = /`[^`\n]+`|(?<=^|\s)@(?:"(?<quoted>[^"\n]+)"|(?<bare>\S+))/g;
@@ -31,7 +31,7 @@ export function findMentions(text: string): string[] {
 function attachment(mention: string, { project, home, attach }: Files): string | undefined {
   const [range = "", first, last = first] = /#L(\d+)(?:-L?(\d+))?$/.exec(mention) ?? [];
   const name = mention.slice(0, mention.length - range.length);
-  const path = /^~[\\/]/.test(name) ? resolve(home, name.slice(2)) : resolve(project, name);
+  const path = resolveWritten(name, project, home);
   const whole = name ? attach(path) : undefined;
   if (whole === undefined) return undefined;
   const text = range ? whole.split("\n").slice(Math.max(0, Number(first) - 1), Number(last)).join("\n") : whole;

@@ -1,5 +1,5 @@
 import { type Command, forEachChild, parse, type SyntaxNode, type Word } from "unbash";
-import { literal } from "../permissions/shell/words.ts";
+import { literal, type Word as Argument } from "../permissions/shell/words.ts";
 import { unwrap } from "../permissions/shell/wrappers.ts";
 import type { Value } from "./placeholders.ts";
 
@@ -47,6 +47,9 @@ const QUOTES: Partial<Record<SyntaxNode["type"], Quote>> = {
 function strictQuote(node: SyntaxNode): Quote | undefined {
   if (node.type === "TestBinary") return /^-(eq|ne|lt|le|gt|ge)$/.test(node.operator) ? wholeNumber : undefined;
   if (node.type === "TestUnary") return node.operator === "-v" ? plainOnly : undefined;
+  if ((node.type === "Assignment" && node.index) || (node.type === "Command" && node.name?.value === "let")) {
+    return plainOnly;
+  }
   if (/^Arithmetic(?!For)|^Slice$/.test(node.type)) return wholeNumber;
   if (/^(Parameter|Simple|Brace)Expansion$|Glob$|^HereDocDelimiter$/.test(node.type)) return plainOnly;
 }
@@ -61,7 +64,7 @@ function within(outer: Quote, inner: Quote): Quote {
 
 /** The source that a command hands to another shell, as `sh -c` and `eval` do. */
 function scriptsOf(node: Command): string[] {
-  const scripts = (words: ReturnType<typeof literal>[]): string[] => {
+  const scripts = (words: Argument[]): string[] => {
     const { commands = [], script, readsInput } = unwrap(words);
     const inputs = node.redirects.map((item) => item.type === "HereDoc" ? item.body.text : item.target?.value ?? "");
     return readsInput ? inputs : script ? [script] : commands.flatMap(scripts);
@@ -74,6 +77,8 @@ function scriptsOf(node: Command): string[] {
 export function findQuoting(script: string): { quotes: Map<string, Quote>; delimiters: string[] } {
   const quotes = new Map<string, Quote>();
   const delimiters: string[] = [];
+  // A quote means something else after a backslash or a dollar sign, and anything in a script that does not parse.
+  const broken = new Set<string>(script.match(new RegExp(`(?<=[\\\\$])${MARKER.source}`, "g")));
   const wrap = (text: string, change: (quote: Quote, key: string) => Quote) =>
     text.match(MARKER)?.forEach((key) => quotes.has(key) && quotes.set(key, change(quotes.get(key)!, key)));
 
@@ -83,7 +88,7 @@ export function findQuoting(script: string): { quotes: Map<string, Quote>; delim
       if (node.delimiter) delimiters.push(node.delimiter.value);
       quote = ({ text }) => node.delimiter?.quoted ? text : text.replace(/[\\$`]/g, "\\$&");
     }
-    const limit = node.type === "Script" ? undefined : strict ?? strictQuote(node);
+    const limit = node.type === "Script" ? strict && plainOnly : strict ?? strictQuote(node);
     // A child's verdict replaces this one. What is left in a substitution is a comment.
     const own = "text" in node ? node.text : node.type === "ArithmeticWord" ? node.value : "";
     for (const key of own.match(MARKER) ?? []) {
@@ -105,7 +110,6 @@ export function findQuoting(script: string): { quotes: Map<string, Quote>; delim
     }
   }
 
-  const broken = new Set<string>(script.match(new RegExp(`(?<=[\\\\$])${MARKER.source}`, "g")));
   visit(parse(script), plainOnly);
   for (const key of broken) quotes.set(key, within(quotes.get(key) ?? plainOnly, only(PLAIN)));
   return { quotes, delimiters };

@@ -102,7 +102,8 @@ function byUsage(args: Word[], usage: Usage): FileArgument[] {
     operands.map((from) => ({ ...to, value: `${to.value}/${programOf([from])}` }))
   );
   const does: Access[] = hasOption(given, usage.inPlace ?? "") ? ["Read", "Edit"] : usage.does ?? ["Read"];
-  return [...uses(operands, ...does), ...uses([...target, ...arrivals], "Edit"), ...byOptions(given, usage)];
+  const replaced = target.filter(({ value }) => !/(^\.|\/\.?)$/.test(value));
+  return [...uses(operands, ...does), ...uses([...replaced, ...arrivals], "Edit"), ...byOptions(given, usage)];
 }
 
 function ofGit(words: Word[]): FileArgument[] {

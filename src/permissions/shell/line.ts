@@ -1,4 +1,12 @@
-import { type Command, forEachChild, parse, type Redirect, type SyntaxNode } from "unbash";
+import {
+  type Assignment,
+  type Command,
+  forEachChild,
+  parse,
+  type Redirect,
+  type SyntaxNode,
+  type Word as Syntax,
+} from "unbash";
 import type { Paths } from "../paths.ts";
 import type { Access, FileUse } from "../types.ts";
 import { fileArguments } from "./file_commands.ts";
@@ -8,7 +16,12 @@ import { expandWord, isPredictable, literal, type Variables, type Word } from ".
 import { unwrap } from "./wrappers.ts";
 
 const MAX_WRAPPERS = 12;
+const MAX_WORDS = 100_000;
+const MAX_VALUES = 64;
+const MAX_VALUE_LENGTH = 1024;
 const MAX_FOLDERS = 16;
+const MAX_FILES = 5000;
+const MAX_PATH_DEPTH = 128;
 const NO_FILE = /^(-|\/dev\/(null|stdin|stdout|stderr|tty|fd\/\d+)|[<>]\(.*\))$/s;
 
 /** What a shell line runs and touches. */
@@ -19,9 +32,9 @@ export interface Line {
   /** Its pipelines, lists and redirected commands as written, for rules that hold an operator. */
   phrases: string[];
   files: FileUse[];
-  /** It is not valid shell, so the other fields may be incomplete. */
+  /** It is not valid shell, or is past a limit, so the other fields may be incomplete. */
   unparsed: boolean;
-  /** It is valid, but what it runs or reads is out of sight, as in `$PROGRAM`. */
+  /** It is valid, but the name of a program is out of sight, as in `$PROGRAM`. */
   unreadable: boolean;
   /** Some argument, path or variable is known only when it runs. */
   unpredictable: boolean;
@@ -38,13 +51,18 @@ export function everyPart(parts: Part[]): Part[] {
 export function readLine(text: string, start: string, paths: Pick<Paths, "locate" | "places">): Line {
   const flags = { unparsed: false, unreadable: false, unpredictable: false, substitutes: false };
   const line: Line = { text: text.trim(), parts: [], phrases: [], files: [], ...flags };
-  const variables: Variables = new Map([["HOME", [paths.places.home]]]);
+  const assigned = new Map([["HOME", [paths.places.home]]]);
   /** Every folder that the shell may be in, since a `cd` can fail or be skipped. */
   let folders = [start];
-  let parts = line.parts, source = text, wrappers = 0, loops = 0;
+  let parts = line.parts, source = text, wrappers = 0, loops = 0, wordsRead = 0;
 
-  const expand = (word: Parameters<typeof expandWord>[0]) =>
-    expandWord(word, variables.set("PWD", folders.slice(0, 1)));
+  const variables: Variables = (name) => name === "PWD" ? folders.slice(0, 1) : assigned.get(name);
+
+  function expand(word: Syntax | Assignment, values = variables): Word[] {
+    const words = expandWord(word, values);
+    if ((wordsRead += words.length) > MAX_WORDS) throw new RangeError("Too many words");
+    return words;
+  }
 
   function mayAlsoBeIn(others: string[]): void {
     folders = [...new Set([...folders, ...others])];
@@ -55,6 +73,8 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
     if (!word.known) line.unpredictable = true;
     if (!word.value || NO_FILE.test(word.value)) return;
     for (const path of new Set(folders.map((folder) => paths.locate(word.value, folder)))) {
+      const tooMuch = line.files.length === MAX_FILES || path.split("/", MAX_PATH_DEPTH).length === MAX_PATH_DEPTH;
+      if (tooMuch) throw new RangeError("Too many files, or too deep a path");
       line.files.push({ access, path, glob: word.glob, ...more });
     }
   }
@@ -79,7 +99,13 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
   function run(settings: string[], words: Word[], inputs: string[]): void {
     const program = programOf(words);
     const { commands = [], script, readsInput, transparent = false } = unwrap(words);
-    const part: Part = { settings, words, inner: [], transparent, moved: folders.some((folder) => folder !== start) };
+    const part: Part = {
+      settings,
+      words,
+      inner: [],
+      transparent,
+      moved: folders.some((folder) => folder !== paths.places.project),
+    };
     parts.push(part);
     if (words.some((word) => !word.inert)) line.unpredictable = true;
     if (words[0] && (words[0].glob || !words[0].known)) {
@@ -108,12 +134,24 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
       item.type === "HereDoc" ? [item.body.text] : item.type === "HereString" && item.target ? [item.target.value] : []
     );
     if (node.redirects.length) line.phrases.push(source.slice(node.pos, node.end));
-    run(settings, node.name ? [node.name, ...node.args].flatMap(expand) : [], inputs);
+    const words = node.name ? [node.name, ...node.args] : [];
+    // In a loop, the command runs once for each value of its variable.
+    const names = words.flatMap(({ text }) => text.match(/(?<=\$\{?)\w+/g) ?? []);
+    const rounds = names.reduce((most, name) => Math.max(most, assigned.get(name)?.length ?? 1), 1);
+    for (let round = 0; round < rounds; round++) {
+      const current: Variables = (name) => variables(name)?.slice(round % variables(name)!.length).slice(0, 1);
+      run(settings, words.flatMap((word) => expand(word, current)), inputs);
+    }
   }
 
   function assign(name: string, words: Word[]): void {
     if (name === "HOME" || name === "PWD") line.unpredictable = true;
-    else if (words.length) variables.set(name, words.map(({ value }) => value).filter(({ length }) => length < 4096));
+    else if (words.length) {
+      assigned.set(
+        name,
+        words.slice(0, MAX_VALUES).map(({ value }) => value.slice(0, MAX_VALUE_LENGTH)),
+      );
+    }
   }
 
   function visit(node: SyntaxNode): void {
@@ -158,7 +196,7 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
       case "Select":
         // Capitals are the variables that steer programs, as is `path` in zsh.
         line.unpredictable ||= /^[A-Z]|^path$/.test(node.name.value);
-        assign(node.name.value, node.wordlist?.flatMap(expand) ?? []);
+        assign(node.name.value, node.wordlist?.flatMap((word) => expand(word)) ?? []);
         break;
       case "CommandExpansion":
       case "ProcessSubstitution":
@@ -200,6 +238,7 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
   }
 
   try {
+    if (start !== paths.places.project) touch("Read", literal(start), { guessed: true });
     readScript(text);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;

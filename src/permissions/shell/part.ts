@@ -17,7 +17,7 @@ export interface Part {
   inner: Part[];
   /** Whether approving those approves this. */
   transparent: boolean;
-  /** Whether a `cd` may have taken it out of the folder where the line starts. */
+  /** Whether it may run elsewhere than in the project's own folder. */
   moved: boolean;
 }
 

@@ -17,7 +17,7 @@ export interface Word {
 }
 
 /** The values that the line itself may have given to its variables, and those of `HOME` and `PWD`. */
-export type Variables = Map<string, string[]>;
+export type Variables = (name: string) => string[] | undefined;
 
 /** A word that holds just this text. */
 export function literal(value: string): Word {
@@ -25,7 +25,7 @@ export function literal(value: string): Word {
 }
 
 /** The name in `$NAME` or `${NAME}`. */
-export function variableName(text: string): string {
+function variableName(text: string): string {
   return text.replace(/^\$\{?|\}$/g, "");
 }
 
@@ -73,7 +73,7 @@ export function expandWord(syntax: Syntax | Assignment, variables: Variables): W
       }
       case "SimpleExpansion":
       case "ParameterExpansion": {
-        const choices = variables.get(variableName(part.text));
+        const choices = variables(variableName(part.text));
         known &&= isPredictable(part.text);
         glob ||= !!choices?.some((choice) => /[*?[]/.test(choice));
         return append(choices ?? [part.text]);
@@ -96,7 +96,7 @@ export function expandWord(syntax: Syntax | Assignment, variables: Variables): W
   if (syntax.parts) syntax.parts.forEach((part) => add(part, false));
   else values = [syntax.value];
   if (text.startsWith("~")) {
-    if (/^~(\/|$)/.test(text)) values = values.map((value) => variables.get("HOME")![0] + value.slice(1));
+    if (/^~(\/|$)/.test(text)) values = values.map((value) => variables("HOME")![0] + value.slice(1));
     else known = false;
   }
   return values.map((value) => ({

@@ -1,0 +1,142 @@
+import assert from "node:assert/strict";
+import { namesTool } from "../../src/permissions/mod.ts";
+import { assertEffects, bash, policyOf, read, rules, write } from "./support.ts";
+
+const call = (tool, input = {}) => ({ tool, input });
+const fetching = (url) => call("WebFetch", { url });
+
+Deno.test("deny beats ask beats allow, however specific, and each names its rule", async (t) => {
+  const policy = policyOf({
+    deny: ["Bash(a *)", "Read(.env)"],
+    ask: ["Bash(a 1)", "Bash(b *)"],
+    allow: ["Bash(b 1)", "Bash(c)"],
+  });
+  const decisions = ["a 1", "b 1", "c", "d", "cat .env", "c 'x"].map((line) => policy.decide(bash(line)));
+  await t.assertSnapshot(
+    decisions.map(({ effect, reason, rules }) => `${effect} [${rules.map((r) => r.text)}] ${reason}`),
+  );
+});
+
+Deno.test("a name covers a tool, a server's tools, or whatever its wildcard does", () => {
+  const tools = ["Bash", "mcp__s__t", "mcp__s__t__u", "mcp__s2__t"];
+  const covered = (pattern) => tools.filter((tool) => namesTool(pattern, tool));
+  assert.deepEqual(["bash", "Bash", "mcp__s", "mcp__s__*", "mcp__s__t", "mcp__*", "*"].map(covered), [
+    [],
+    ["Bash"],
+    tools.slice(1, 3),
+    tools.slice(1, 3),
+    ["mcp__s__t"],
+    tools.slice(1),
+    tools,
+  ]);
+});
+
+Deno.test("a wildcard name allows only within a named server", () => {
+  assertEffects(policyOf({ allow: ["*", "mcp__*", "mcp__s__get_*"] }), {
+    allow: [call("mcp__s__get_a")],
+    none: [call("mcp__s__put_a"), "rm a"],
+  });
+});
+
+Deno.test("a domain is matched against the host name alone", () => {
+  const deny = ["Example.test", "*.sub.test", "api.*.test", "bücher.test"].map((host) => `WebFetch(domain:${host})`);
+  const urls = (...hosts) => hosts.map((host) => fetching(`https://${host}`));
+  assertEffects(policyOf({ deny }), {
+    deny: urls("EXAMPLE.test.:8080/a", "me@example.test", "a.b.sub.test", "api.a.test", "xn--bcher-kva.test"),
+    none: urls("a.example.test", "example.test@b.test", "b.test/example.test", "sub.test", "api.a.b.test", ""),
+  });
+  assertEffects(policyOf({ allow: ["WebFetch(domain:*)"] }), { allow: urls("a.b.test", "localhost") });
+});
+
+Deno.test("agents and skills are known by name, and any field can restrict but not allow", () => {
+  const deny = [
+    "Task(risky)",
+    "Agent(model:opus)",
+    "Skill(ship)",
+    "Skill(fix all *)",
+    "Skill(kit:*)",
+    "Bash(timeout:*)",
+  ];
+  assertEffects(policyOf({ deny, allow: ["Agent(model:haiku)"] }), {
+    deny: [
+      call("Agent", { subagent_type: "risky" }),
+      call("Agent", { subagent_type: "safe", model: "opus" }),
+      ...[{ skill: "/ship", args: "now" }, { skill: "fix", args: "all" }, { skill: "kit:a" }].map((i) =>
+        call("Skill", i)
+      ),
+    ],
+    none: [
+      call("Agent", { subagent_type: "safe", model: "haiku" }),
+      call("Skill", { skill: "shipping" }),
+      call("Bash", { command: "ls", timeout: 5 }),
+    ],
+  });
+});
+
+Deno.test("a bare Read deny hides every file, and a bare allow covers its own tool alone", () => {
+  const policy = policyOf({ deny: ["Read"] });
+  assertEffects(policy, { deny: [read("/a"), write("/a")], none: ["cat a"] });
+  assert.ok(policy.hides("/a"));
+  assertEffects(policyOf({ allow: ["Write"] }), {
+    allow: [write("/a")],
+    none: [read("/a"), write("/p/opencode.json")],
+  });
+});
+
+const quiet = [read("/p/a"), call("Grep"), "git status", call("Agent"), call("TodoWrite"), call("Skill"), call("lsp")];
+const loud = [read("/a"), "make", "cat /a", fetching("https://a.test"), call("WebSearch"), call("mcp__s__t")];
+const edits = [write("/p/a"), "mkdir -p a/b && touch a/b/c", "echo a > b"];
+
+Deno.test("each mode settles what no rule matches", () => {
+  assertEffects(policyOf({}), { none: [...quiet, ...loud, ...edits] });
+  assertEffects(policyOf({ defaultMode: "default" }), { none: quiet, ask: [...loud, ...edits] });
+  assertEffects(policyOf({ defaultMode: "dontAsk" }), { none: quiet, deny: [...loud, ...edits] });
+  assertEffects(policyOf({ defaultMode: "plan", allow: ["Write"] }), { none: quiet, ask: loud, deny: [write("/p/a")] });
+  assertEffects(policyOf({ defaultMode: "acceptEdits" }), {
+    none: quiet,
+    allow: edits,
+    ask: [...loud, write("/a"), write("/p/.claude/settings.json"), "touch ~/a", "chmod +x a"],
+  });
+});
+
+Deno.test("only a missing approval is marked as the mode's", () => {
+  const byMode = (defaultMode, call) => policyOf({ defaultMode, ask: ["Bash(a)"] }).decide(call).byMode;
+  assert.deepEqual([byMode("default", bash("b")), byMode("dontAsk", bash("b"))], [true, true]);
+  assert.deepEqual([byMode("dontAsk", bash("a")), byMode("plan", write("/p/a"))], [undefined, undefined]);
+});
+
+Deno.test("grants add rules, readable folders and a mode, but lift no deny", () => {
+  const grants = { allow: rules(["Bash(a *)"]), deny: rules(["Bash(b)"]), readable: ["/skill"], mode: "acceptEdits" };
+  assertEffects(policyOf({ deny: ["Bash(a 1)"], allow: ["Bash(b)"], defaultMode: "plan" }), {
+    allow: ["a 2", write("/p/a")],
+    deny: ["a 1", "b"],
+    none: [read("/skill/a")],
+    ask: [write("/skill/a")],
+  }, grants);
+});
+
+Deno.test("a decision that depends on no path does no I/O", () => {
+  assertEffects(policyOf({}, { fs: null }), { none: ["cat a", read("/p/a"), write("/p/a")] });
+  assertEffects(policyOf({ deny: ["Bash(rm *)"], allow: ["Bash(npm *)"] }, { fs: null }), {
+    deny: ["rm a"],
+    allow: ["npm test | wc -l"],
+    none: ["cat a", "touch *"],
+  });
+});
+
+Deno.test("a hook's condition selects its own tool, and runs the hook when in doubt", () => {
+  const policy = policyOf({});
+  const selects = (text, ...calls) => calls.map((call) => policy.matches(rules([text])[0], call));
+  const lines = (...list) => list.map((line) => bash(line));
+  assert.deepEqual(selects("Bash(touch *)", ...lines("a && X=1 touch", "echo touch", "echo $X", "echo '")), [
+    true,
+    false,
+    false,
+    true,
+  ]);
+  assert.deepEqual(selects("Bash(git push *)", ...lines("git $X", "echo `a`", "git pull")), [true, true, false]);
+  assert.deepEqual(selects("Write(src/**)", write("/p/src/a"), write("/p/lib/src/a")), [true, false]);
+  assert.deepEqual(selects("Write(*.ts)", write("/p/lib/a.ts"), read("/p/a.ts")), [true, false]);
+  assert.deepEqual(selects("Edit(*.ts)", write("/p/a.ts")), [false]);
+  assert.deepEqual(selects("mcp__s", call("mcp__s__t"), call("mcp__t__s")), [true, false]);
+});
