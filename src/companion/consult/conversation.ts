@@ -1,0 +1,126 @@
+import type { Call, Companion } from "../companion.ts";
+import type { Attachment } from "../input/attachments.ts";
+import type { Reply } from "../opencode/api.ts";
+import type { OpenCode } from "../opencode/warm.ts";
+import { readDefaults } from "../store/defaults.ts";
+import { changeSession, createSession, hasSession, type Session, timedName, timestamp } from "../store/sessions.ts";
+import { accessFor, checkReadable, rulesFor } from "./access.ts";
+import { mapChunks } from "./map_chunks.ts";
+import { divide, type Material } from "./material.ts";
+import { resolve } from "./names.ts";
+import { facts, framing, LEAD_INS, listing, paragraphs, recap, reviewInstructions, tagged } from "./prompts.ts";
+import { type Consultation, discard, runTurn } from "./turn.ts";
+
+/** A message for the active session. */
+export interface Question {
+  /** The tool that asks. */
+  kind: keyof typeof LEAD_INS | "review";
+  /** The caller's words. */
+  text: string;
+  /** What goes with them. */
+  files: Attachment[];
+  /** A hint at the field. */
+  domain?: string;
+  /** What the transcript shows in place of the text. */
+  record?: string;
+}
+
+/** An answer, and what it changes in the session file. */
+type Outcome = Pick<Reply, "text" | "model"> & { changes: Partial<Session> };
+
+/** The active session's id. With none, a session is started with the defaults. */
+async function activeSession(companion: Companion, opencode: OpenCode, kind: string, call: Call): Promise<string> {
+  const { runtime, directory } = companion;
+  const name = timedName(runtime, kind);
+  // Another server may have ended it.
+  if (companion.active && !hasSession(runtime, companion.active)) companion.active = undefined;
+  for (let attempt = 1; !companion.active; attempt++) {
+    const { values } = readDefaults(runtime);
+    // A wrong default must not be saved in a session, where it would outlive its correction.
+    resolve(opencode, values);
+    const id = attempt === 1 ? name : `${name}-${attempt}`;
+    if (await createSession(runtime, { id, ...values, directory }, call.signal)) companion.active ??= id;
+  }
+  return companion.active;
+}
+
+/** The settings of one turn. `plan` borrows its agent, and keeps the session's model. */
+function choose(companion: Companion, opencode: OpenCode, session: Session, { kind, files }: Question) {
+  const { agent: own, ...names } = resolve(opencode, session);
+  const agent = kind === "plan" && opencode.agents.find(({ name }) => name === "plan") || own;
+  checkReadable(agent, files);
+  return { ...names, agent: agent.name, rules: rulesFor(agent, accessFor(companion, opencode, kind === "discuss")) };
+}
+
+/**
+ * Puts a prompt to the session's counterpart in OpenCode. Where there is none, or it is gone, or it belongs to another
+ * project, a new one is made and told the transcript.
+ */
+async function converse(consultation: Consultation, session: Session, question: Question, body: string) {
+  const { opencode: { api }, choice } = consultation;
+  const { opencode_session_id: known, messages, unsent = 0 } = session;
+  const resumed = !!known && await api.resume(known, choice);
+  const id = resumed ? known : await api.create(`Companion: ${session.id}`, choice);
+  const framed = resumed && !!session.framed;
+  const { kind, domain, files } = question;
+  const instructions = kind === "review"
+    ? reviewInstructions(files)
+    : paragraphs(framing(!framed, domain), LEAD_INS[kind]);
+  const missed = resumed ? messages.slice(messages.length - unsent) : messages;
+
+  const reply = await runTurn(consultation, id, paragraphs(recap(missed), instructions, body)).catch(async (error) => {
+    if (!resumed) await discard(consultation, id);
+    throw error;
+  });
+  if (known && !resumed) await discard(consultation, known);
+  return { ...reply, changes: { opencode_session_id: id, framed: framed || kind !== "review", unsent: 0 } };
+}
+
+/** Answers a question. The notes on chunks are merged inside the session, so that a follow-up knows them. */
+async function answer(consultation: Consultation, session: Session, question: Question, material: Material) {
+  const { call, opencode, choice } = consultation;
+  const { kind, text, files, domain } = question;
+  const request = paragraphs(facts(files), tagged("request", text));
+  const body = paragraphs(request, listing(material.whole));
+  if (material.chunks.length === 0) return await converse(consultation, session, question, body);
+
+  // Readers work side by side, so none of them may write.
+  const { rules } = choose(consultation.companion, opencode, session, { ...question, kind: "review" });
+  const readers = { ...consultation, choice: { ...choice, rules } };
+  const brief = paragraphs(domain && `The field is ${JSON.stringify(domain)}.`, request);
+  const notes = await mapChunks(readers, material.chunks, brief, kind === "review");
+  call.progress("Merging the parts");
+  const merged = await converse(consultation, session, question, paragraphs(body, notes.prompt))
+    .catch((error: Error): Outcome => {
+      call.signal.throwIfAborted();
+      const text = paragraphs(`The notes on the parts could not be merged. ${error.message}`, notes.unmerged);
+      return { text, model: choice.model ?? "", changes: { unsent: (session.unsent ?? 0) + 2 } };
+    });
+  return { ...merged, text: paragraphs(merged.text, notes.warning) };
+}
+
+/** Asks the active session a question, and records the exchange. A failure leaves the session as it was. */
+export function consult(companion: Companion, question: Question, call: Call): Promise<string> {
+  const { runtime, directory, server, secrets } = companion;
+  const material = divide(question.files, question.kind === "review" ? "all" : "each");
+  const message = (role: string, text: string) => ({
+    role,
+    content: secrets.redact(text),
+    timestamp: timestamp(runtime),
+  });
+
+  return server.use(async (opencode) => {
+    const id = await activeSession(companion, opencode, question.kind, call);
+    return changeSession(runtime, id, call.signal, async (session) => {
+      const asked = message("user", question.record ?? question.text);
+      const choice = choose(companion, opencode, session, question);
+      call.progress(`Asking ${choice.model ?? "OpenCode"}`);
+      const { text, model, changes } = await answer({ companion, call, opencode, choice }, session, question, material);
+      return {
+        changes: { ...changes, directory, model: session.model || model },
+        added: [asked, message("assistant", text)],
+        result: paragraphs(text, `(${[model, choice.variant, `session ${id}`].filter(Boolean).join(", ")})`),
+      };
+    });
+  });
+}

@@ -1,0 +1,86 @@
+import type { Call, Companion } from "../companion.ts";
+import type { Choice, Reply } from "../opencode/api.ts";
+import type { OpenCode } from "../opencode/warm.ts";
+
+const WATCH_MS = 250;
+/** OpenCode retries a failing provider for a long time. We stop when it starts this attempt. */
+const LAST_ATTEMPT = 3;
+/** How often the model is told to stop before we give up waiting for that. */
+const INTERRUPTS = 20;
+const NO_APPROVAL = "This needs the user's approval, and nobody can give it here. Answer without it.";
+
+/** Everything that a consultation works with. */
+export interface Consultation {
+  /** The MCP server's state. */
+  companion: Companion;
+  /** The tool call. */
+  call: Call;
+  /** The running OpenCode. */
+  opencode: OpenCode;
+  /** Who is asked. */
+  choice: Choice;
+}
+
+function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => resolve(false), ms);
+    const settled = () => {
+      clearTimeout(timer);
+      resolve(true);
+    };
+    promise.then(settled, settled);
+  });
+}
+
+/** Sends one prompt and gives the answer. Cancellation, the time limit and a failing provider stop the model. */
+export async function runTurn(consultation: Consultation, session: string, prompt: string): Promise<Reply> {
+  const { companion: { runtime, options, secrets }, call, opencode: { api }, choice } = consultation;
+  const model = choice.model ?? "The model";
+  const deadline = runtime.now() + options.turnSeconds * 1000;
+
+  async function reasonToStop(): Promise<string | undefined> {
+    if (call.signal.aborted) return "The call was cancelled.";
+    if (runtime.now() > deadline) {
+      return `${model} gave no answer within ${options.turnSeconds} s. CLAUDE_BRIDGE_COMPANION_TIMEOUT sets that limit.`;
+    }
+    // These fail when another turn has just answered the same request, or when the prompt is about to fail too.
+    await api.refuseApprovals(NO_APPROVAL).catch(() => {});
+    const retry = await api.retrying(session).catch(() => undefined);
+    return retry && retry.attempt >= LAST_ATTEMPT ? `${model} keeps failing: ${retry.message}` : undefined;
+  }
+
+  call.signal.throwIfAborted();
+  const answer = api.prompt(session, prompt, choice);
+  while (!await settlesWithin(answer, WATCH_MS)) {
+    const reason = await reasonToStop();
+    if (!reason) continue;
+    // An interrupt does nothing before the turn has begun, so it is repeated until the turn ends.
+    for (let tries = 0; tries < INTERRUPTS; tries++) {
+      await api.interrupt(session);
+      if (await settlesWithin(answer, WATCH_MS)) break;
+    }
+    throw new Error(reason);
+  }
+
+  const reply = await answer;
+  if (!reply.text.trim()) throw new Error(`${reply.model} gave an empty answer.`);
+  const note = reply.cut ? "\n\n[The answer reached the model's output limit and is incomplete.]" : "";
+  return { ...reply, text: secrets.redact(reply.text.trim()) + note };
+}
+
+/** Deletes an OpenCode session that is of no more use. Failing to costs some disk space, and is only logged. */
+export function discard({ companion, opencode }: Consultation, session: string): Promise<void> {
+  return opencode.api.remove(session)
+    .catch(() => companion.runtime.log("warn", `OpenCode's session ${session} could not be deleted.`));
+}
+
+/** Asks one question in a session of its own, which is then deleted. */
+export async function askOnce(consultation: Consultation, title: string, prompt: string): Promise<Reply> {
+  consultation.call.signal.throwIfAborted();
+  const session = await consultation.opencode.api.create(title, consultation.choice);
+  try {
+    return await runTurn(consultation, session, prompt);
+  } finally {
+    await discard(consultation, session);
+  }
+}

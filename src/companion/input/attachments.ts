@@ -1,0 +1,84 @@
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { createPolicy } from "../../permissions/mod.ts";
+import type { Runtime } from "../../runtime/ports.ts";
+import { loadSetup } from "../../setup/load.ts";
+import { languageOf } from "./language.ts";
+import { figure, LIMITS } from "./limits.ts";
+
+/** Text that goes to a model with a question. */
+export interface Attachment {
+  /** Its path from the project's folder, or its whole path when it lies outside. */
+  name: string;
+  /** Its paths as OpenCode's rules see them: as given, and with links followed. */
+  resources: string[];
+  /** Its language, where that is known. */
+  language?: string;
+  /** Its lines, without their ends. */
+  lines: string[];
+  /** Its length. */
+  size: number;
+}
+
+/** The absolute form of a path that a caller typed. */
+export function locate({ home }: Runtime, directory: string, path: string): string {
+  return resolve(directory, /^~[\\/]/.test(path) ? join(home, path.slice(2)) : path);
+}
+
+function shorten(folder: string, path: string): string {
+  const inside = relative(folder, path);
+  return (inside.split(sep)[0] === ".." || isAbsolute(inside) ? path : inside).replaceAll(sep, "/");
+}
+
+function splitLines(text: string): string[] {
+  const lines = text.split(/\r\n?|\n/, LIMITS.lines + 2);
+  if (lines.at(-1) === "") lines.pop();
+  return lines;
+}
+
+/** The number of lines in some attachments. */
+export function totalLines(files: Attachment[]): number {
+  return files.reduce((sum, { lines }) => sum + lines.length, 0);
+}
+
+/** Code that came in the call itself, with or without a Markdown fence. */
+export function inlineCode(text: string): Attachment {
+  const lines = splitLines(text);
+  if (lines.length > LIMITS.lines) throw new Error(`The code is over the limit of ${figure(LIMITS.lines)} lines.`);
+  const fenced = lines.length > 2 && lines[0]?.startsWith("```") && lines.at(-1) === "```";
+  return { name: "snippet", resources: [], lines: fenced ? lines.slice(1, -1) : lines, size: text.length };
+}
+
+/** Reads files for a model. Throws on the first that is denied, missing, binary or beyond the limits. */
+export async function readAttachments(runtime: Runtime, directory: string, paths: string[]): Promise<Attachment[]> {
+  if (paths.length === 0) return [];
+  if (paths.length > LIMITS.files) throw new Error(`${paths.length} files are over the limit of ${LIMITS.files}.`);
+  const { fs } = runtime;
+  const { permissions, places } = loadSetup(runtime, directory);
+  const policy = createPolicy(runtime, { ...permissions, defaultMode: undefined }, places);
+
+  const files: Attachment[] = [];
+  let bytes = 0;
+  for (const path of new Set(paths.map((path) => locate(runtime, directory, path)))) {
+    const name = shorten(directory, path) || ".";
+    const refusal = (cause: string) => new Error(`Cannot attach "${name}": ${cause}. Nothing was sent.`);
+    const real = fs.realPath(path);
+    if (policy.hides(path)) throw refusal("a Read rule in your Claude Code settings denies it");
+    if (policy.decide({ tool: "Read", input: { file_path: path } }).effect === "ask") {
+      throw refusal("a Read rule in your Claude Code settings asks for approval, which cannot be given here");
+    }
+    const info = real === undefined ? undefined : fs.stat(real);
+    if (!real || !info) throw refusal(`there is no such file (paths start at ${directory})`);
+    if (info.kind !== "file") throw refusal(info.kind === "directory" ? "it is a folder" : "it is not a regular file");
+    if ((bytes += info.size) > LIMITS.bytes) {
+      throw refusal(`it is too large, as one call takes ${LIMITS.bytes / 2 ** 20} MiB of files`);
+    }
+    const text = fs.readText(real);
+    if (text.includes("\0")) throw refusal("it is binary, or text that is not saved as UTF-8");
+    const resources = [path, real].map((each) => shorten(places.root, each));
+    files.push({ name, resources, language: await languageOf(path), lines: splitLines(text), size: info.size });
+    if (totalLines(files) > LIMITS.lines) {
+      throw refusal(`it is too long, as one call takes ${figure(LIMITS.lines)} lines`);
+    }
+  }
+  return files;
+}

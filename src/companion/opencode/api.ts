@@ -1,0 +1,91 @@
+/** One of OpenCode's permission rules. The last that matches a call decides it. */
+export interface Rule {
+  /** A tool or a permission's name. It may hold wildcards. */
+  action: string;
+  /** What the call touches. It may hold wildcards. */
+  resource: string;
+  /** The decision. */
+  effect: "allow" | "ask" | "deny";
+}
+
+/** A model that the user can call. */
+export interface Model {
+  /** `provider/model`. */
+  name: string;
+  /** Its reasoning levels. */
+  variants: string[];
+}
+
+/** One of OpenCode's agents. */
+export interface Agent {
+  /** Its id. */
+  name: string;
+  /** What it is for. */
+  description?: string;
+  /** The model that it is tied to. */
+  model?: string;
+  /** OpenCode's defaults and the user's config, as they apply to it. */
+  rules: Rule[];
+}
+
+/** What the user's providers offer. */
+export interface Catalog {
+  /** Every model. */
+  models: Model[];
+  /** The model that OpenCode picks, where it tells. */
+  defaultModel?: string;
+  /** The providers' keys, which are read only to keep them out of replies. */
+  secrets: string[];
+}
+
+/** Who answers a prompt, and what it may do. */
+export interface Choice {
+  /** Absent for OpenCode's default. */
+  model?: string;
+  /** The agent's id. */
+  agent: string;
+  /** Absent for the model's default. */
+  variant?: string;
+  /** The session's rules, which beat the agent's own. */
+  rules: Rule[];
+}
+
+/** A model's answer. */
+export interface Reply {
+  /** Its last message. */
+  text: string;
+  /** The model that wrote it. */
+  model: string;
+  /** Whether the model's output limit cut it short. */
+  cut: boolean;
+}
+
+/** What the companion needs of a running OpenCode, whichever version it is. */
+export interface Api {
+  /** Lists the models. */
+  catalog(): Promise<Catalog>;
+  /** Lists the agents that a user can pick. */
+  agents(): Promise<Agent[]>;
+  /** Whether the bridge plugin is at work, and so Claude Code's deny rules and guards. */
+  hasBridge(): Promise<boolean>;
+  /** Creates a session and gives its id. */
+  create(title: string, choice: Choice): Promise<string>;
+  /** Readies a session for another prompt. False when it is gone or belongs to another folder. */
+  resume(session: string, choice: Choice): Promise<boolean>;
+  /** Sends a prompt and waits for the turn's end. Rejects with the provider's error. */
+  prompt(session: string, text: string, choice: Choice): Promise<Reply>;
+  /** Rejects every request for approval that is waiting, and tells the model why. */
+  refuseApprovals(message: string): Promise<void>;
+  /** The provider error after which OpenCode is about to try again, if there is one. */
+  retrying(session: string): Promise<{ attempt: number; message: string } | undefined>;
+  /** Stops the model. */
+  interrupt(session: string): Promise<void>;
+  /** Deletes a session, if it is there. */
+  remove(session: string): Promise<void>;
+}
+
+/** Splits `provider/model`. The model's own id may hold further slashes. */
+export function splitModel(name: string): [provider: string, id: string] {
+  const slash = name.indexOf("/");
+  return [name.slice(0, slash), name.slice(slash + 1)];
+}

@@ -1,0 +1,38 @@
+import type { Loopback } from "../../runtime/loopback.ts";
+
+/** The first request for a folder loads its config and plugins, which may install packages. */
+const PATIENCE_MS = 120_000;
+
+/** JSON requests to one OpenCode server. Each rejects with a sentence that names the cause. */
+export interface Http {
+  /** Sends a request that OpenCode answers at once. */
+  send<T = void>(method: string, path: string, body?: unknown): Promise<T>;
+  /** The same, for something that may not exist. */
+  find<T = void>(method: string, path: string): Promise<T | undefined>;
+  /** Posts a request that lasts as long as the model works. */
+  wait<T = void>(path: string, body?: unknown): Promise<T>;
+}
+
+/** Connects to the server on a port, for work in one folder. */
+export function connect(loopback: Loopback, port: number, password: string, directory: string): Http {
+  const headers = {
+    "authorization": `Basic ${btoa(`opencode:${password}`)}`,
+    "content-type": "application/json",
+    "x-opencode-directory": encodeURIComponent(directory),
+  };
+  const request = (method: string, path: string, body: unknown, signal?: AbortSignal) =>
+    loopback.request({ port, method, path, headers, body: JSON.stringify(body), signal }).catch((error: Error) => {
+      throw new Error(`OpenCode stopped answering (${error.message}). The next call starts it again.`);
+    });
+  const prompt = (method: string, path: string, body?: unknown) =>
+    request(method, path, body, AbortSignal.timeout(PATIENCE_MS));
+  const read = ({ status, body }: { status: number; body: string }) => {
+    if (status >= 300) throw new Error(`OpenCode answered with HTTP ${status}: ${body}`);
+    return body ? JSON.parse(body) : undefined;
+  };
+  return {
+    send: (method, path, body) => prompt(method, path, body).then(read),
+    find: (method, path) => prompt(method, path).then((reply) => reply.status === 404 ? undefined : read(reply)),
+    wait: (path, body) => request("POST", path, body).then(read),
+  };
+}

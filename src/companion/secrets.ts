@@ -1,0 +1,30 @@
+/** The names under which providers' settings, stored credentials and the environment hold keys. */
+const SECRET_NAME = /^(key|access|refresh|authorization)$|(api|access|secret|auth)[-_]?key$|token$|secret$/i;
+/** Anything shorter is a stand-in such as `none`, and hiding it would garble replies. */
+const SHORTEST = 8;
+
+/** The keys that must not appear in a reply or a session file. */
+export interface Secrets {
+  /** Remembers more of them. */
+  add(secrets: string[]): void;
+  /** Takes them out of a text. */
+  redact(text: string): string;
+}
+
+/** Finds the keys anywhere in a JSON value, by the names of their fields. */
+export function secretsIn(value: unknown, name = ""): string[] {
+  if (typeof value === "string") return SECRET_NAME.test(name) ? [value.replace(/^(Bearer|Basic) /i, "").trim()] : [];
+  return Object.entries(value ?? {}).flatMap(([field, inner]) => secretsIn(inner, field));
+}
+
+/** Starts a collection of secrets. */
+export function collectSecrets(initial: string[]): Secrets {
+  let known: string[] = [];
+  const add = (secrets: string[]) => {
+    // Longest first, or a key that holds another would be left in part.
+    known = [...new Set([...known, ...secrets])].filter(({ length }) => length >= SHORTEST)
+      .sort((a, b) => b.length - a.length);
+  };
+  add(initial);
+  return { add, redact: (text) => known.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text) };
+}
