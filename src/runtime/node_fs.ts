@@ -5,6 +5,7 @@ import type { FileInfo, FileSystem } from "./ports.ts";
 
 const POLL_MS = 500;
 const decoder = new TextDecoder();
+let scratch = new Uint8Array(0);
 
 function kindOf(entry: { isFile(): boolean; isDirectory(): boolean }): FileInfo["kind"] {
   return entry.isFile() ? "file" : entry.isDirectory() ? "directory" : "other";
@@ -18,6 +19,22 @@ function orNothing<T>(attempt: () => T): T | undefined {
   }
 }
 
+/** Start-up reads thousands of small files, and one shared buffer saves asking for each one's size. */
+function readBounded(path: string, limit: number): Uint8Array {
+  if (scratch.length <= limit) scratch = new Uint8Array(limit + 1);
+  const file = fs.openSync(path, "r");
+  try {
+    for (let size = 0; size <= limit;) {
+      const count = fs.readSync(file, scratch, size, limit + 1 - size, null);
+      if (!count) return scratch.subarray(0, size);
+      size += count;
+    }
+    throw Object.assign(new Error(`"${path}" is larger than ${limit} bytes`), { code: "EFBIG" });
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
 /** The file system port on `node:fs`, which Node, Bun and Deno all provide. */
 export const nodeFileSystem: FileSystem = {
   stat(path) {
@@ -25,7 +42,7 @@ export const nodeFileSystem: FileSystem = {
     return stats &&
       { kind: kindOf(stats), size: stats.size, modified: stats.mtimeMs, executable: !!(stats.mode & 0o111) };
   },
-  readText: (path) => decoder.decode(fs.readFileSync(path)),
+  readText: (path, limit) => decoder.decode(limit ? readBounded(path, limit) : fs.readFileSync(path)),
   list: (path) =>
     fs.readdirSync(path, { withFileTypes: true })
       .map((entry) => ({ name: entry.name, kind: entry.isSymbolicLink() ? "link" : kindOf(entry) })),

@@ -31,8 +31,8 @@ export interface WriteOptions {
 export interface FileSystem {
   /** Describes a path, or gives `undefined` when nothing is there. Throws on a link loop or a refusal. */
   stat(path: string): FileInfo | undefined;
-  /** Reads a file as UTF-8, without its byte-order mark. Throws on failure. */
-  readText(path: string): string;
+  /** Reads a file as UTF-8, without its byte-order mark. Throws on failure, with code `EFBIG` past `limit` bytes. */
+  readText(path: string, limit?: number): string;
   /** Lists a folder. Throws on failure. */
   list(path: string): FolderEntry[];
   /** Resolves every link in a path, or gives `undefined` when that leads nowhere. */

@@ -1,7 +1,7 @@
 import type { FileInfo, Runtime } from "../runtime/ports.ts";
 import { jsonFault } from "./json_fault.ts";
 import type { Diagnostic, ItemKind } from "./types.ts";
-import { type Fields, isFields } from "./values.ts";
+import { type Fields, fieldsOf, isFields } from "./values.ts";
 
 const MEGABYTE = 1024 * 1024;
 /** The most that is read of a Markdown file. */
@@ -50,23 +50,38 @@ export function kindAt({ fs }: Runtime, path: string): FileInfo["kind"] | undefi
   }
 }
 
+function refuseLarge(reader: Reader, subject: Subject, limit: number): undefined {
+  report(reader, "error", subject, `It is larger than ${limit / MEGABYTE} MB.`, "Shorten or split it.");
+}
+
 /** A file's text with Unix line ends. Gives `undefined` for a missing file, and for a bad one, which it reports. */
 export function readText(reader: Reader, subject: Subject, limit = TEXT_LIMIT): string | undefined {
-  const { fs } = reader.runtime;
-  const refuse = (cause: string, remedy: string) => report(reader, "error", subject, cause, remedy);
   try {
-    const info = fs.stat(subject.file);
+    const info = reader.runtime.fs.stat(subject.file);
     if (!info) return undefined;
-    if (info.kind !== "file") return refuse("It is not an ordinary file.", "Replace it with one.");
-    if (info.size > limit) return refuse(`It is larger than ${limit / MEGABYTE} MB.`, "Shorten or split it.");
-    const text = fs.readText(subject.file);
-    if (text.slice(0, 512).includes("\0")) {
-      const utf16 = /^\uFFFD{0,2}\0?(?:[^\0]\0){2}/.test(text);
-      return refuse(utf16 ? "It is saved as UTF-16." : "It is a binary file.", "Save it as UTF-8 text.");
-    }
-    return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+    if (info.kind !== "file") return report(reader, "error", subject, "It is not an ordinary file.", "Replace it.");
+    return info.size > limit ? refuseLarge(reader, subject, limit) : readOrdinary(reader, subject);
   } catch (error) {
     return reportUnreadable(reader, subject, error);
+  }
+}
+
+/** Like {@linkcode readText} in fewer steps, for a path that is known to be an ordinary file. */
+export function readOrdinary(reader: Reader, subject: Subject, limit?: number): string | undefined {
+  try {
+    const text = reader.runtime.fs.readText(subject.file, limit);
+    if (!text.slice(0, 512).includes("\0")) return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+    const utf16 = /^\uFFFD{0,2}\0?(?:[^\0]\0){2}/.test(text);
+    report(
+      reader,
+      "error",
+      subject,
+      utf16 ? "It is saved as UTF-16." : "It is a binary file.",
+      "Save it as UTF-8 text.",
+    );
+  } catch (error) {
+    if (limit && fieldsOf(error).code === "EFBIG") refuseLarge(reader, subject, limit);
+    else reportUnreadable(reader, subject, error);
   }
 }
 

@@ -55,18 +55,16 @@ function repair(parseYaml: Parser, yaml: string): Omit<Document, "body"> {
 
 /** Splits off a file's front matter, reading it as people write it. The text has Unix line ends. */
 export function parseDocument({ parseYaml }: Pick<Runtime, "parseYaml">, text: string): Document {
-  const opening = /^\s*---[ \t]*(?=\n)/.exec(text)?.[0];
+  const opening = text.startsWith("---\n") ? "---" : /^\s*---[ \t]*(?=\n)/.exec(text)?.[0];
   if (!opening) return { fields: {}, body: text.trim() };
 
-  const fence = /\n-{3,}/g;
-  fence.lastIndex = opening.length;
-  const end = fence.exec(text)?.index;
-  if (end === undefined) {
+  const end = text.indexOf("\n---", opening.length);
+  if (end < 0) {
     return { fields: {}, body: text.trim(), fault: { line: 1, cause: "Its front matter has no closing --- line." } };
   }
 
   const yaml = text.slice(opening.length + 1, end + 1);
-  const body = text.slice(fence.lastIndex).trim();
+  const body = text.slice(end + "\n---".length).trim();
   const fields = attempt(parseYaml, yaml);
   const document: Document = fields ? { fields, body } : { ...repair(parseYaml, yaml), body };
   if (opening[0] !== "-") document.fault = { line: 1, cause: "Its front matter does not start on the first line." };

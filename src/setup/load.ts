@@ -60,8 +60,8 @@ export function loadSetup(runtime: Runtime, directory: string, options: SetupOpt
   const permissions = poolPermissions(loading, options.permissions === false ? [] : files);
   if (options.hooks !== false) loading.isOn = hookSwitches(loading, files);
 
-  const found: Collection = { loading, agents: [], skills: [], servers: [], seen: new Set() };
-  for (const source of options.sources ?? []) collectSource(found, source);
+  const found: Collection = { loading, agents: [], skills: [], servers: [], seen: new Map() };
+  for (const source of [options.sources ?? []].flat()) collectSource(found, source);
   const packages = openPlugins(loading, files, options.sources ? [] : collectUsual(found), options);
   for (const pack of packages) collectPlugin(found, pack);
   settings.agent ??= packages.map((pack) => pluginMainAgent(loading, pack)).findLast(Boolean);

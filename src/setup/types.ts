@@ -223,7 +223,7 @@ export interface Server extends Origin {
   transport: Transport;
   /** Milliseconds for one tool call. */
   timeout?: number;
-  /** The agent that declares it inline. In Claude Code that agent alone gets its tools, whatever its tool list. */
+  /** The agent that declares it inline. In Claude Code that agent alone gets its tools. */
   agent?: string;
   /** The `namespace` of its `sources` entry. */
   namespace?: string;

@@ -28,7 +28,7 @@ export function isScalar(value: unknown): value is string | number | boolean {
 
 /** A scalar as trimmed text, or `undefined` when it is blank or no scalar. */
 export function textOf(value: unknown): string | undefined {
-  return isScalar(value) && String(value).trim() || undefined;
+  return value !== undefined && isScalar(value) && `${value}`.trim() || undefined;
 }
 
 /** A list as it is, one value as a list of one, and nothing as an empty list. */
@@ -57,19 +57,22 @@ export function flagOf(value: unknown): boolean | undefined {
 /** The words of a list or a text, split at commas and spaces outside parentheses. */
 export function wordsOf(value: unknown): string[] {
   const words: string[] = [];
+  if (!value) return words;
   for (const text of stringsOf(value)) {
     let start = 0;
     let depth = 0;
-    for (let at = 0; at <= text.length; at++) {
-      const char = text[at];
-      if (char === "(") depth++;
-      else if (char === ")" && depth) depth--;
-      // Brackets and quotes are what is left of a list that did not parse.
-      else if (char === undefined || !depth && ", \t\n[]\"'".includes(char)) {
+    // Brackets and quotes are what is left of a list that did not parse.
+    const marks = /[(),\s[\]"']/g;
+    while (marks.test(text)) {
+      const at = marks.lastIndex - 1;
+      if (text[at] === "(") depth++;
+      else if (text[at] === ")") depth &&= depth - 1;
+      else if (!depth) {
         if (at > start) words.push(text.slice(start, at));
         start = at + 1;
       }
     }
+    if (start < text.length) words.push(text.slice(start));
   }
   return words;
 }

@@ -54,7 +54,7 @@ export function entriesIfAny(reader: Reader, kind: ItemKind, folder: string): Fo
 /** Steps from a folder to one of its entries. Only a link costs a call to the file system. */
 export function enter(search: Search, folder: Found, { name, kind }: FolderEntry): Found | undefined {
   const path = folder.path + sep + name;
-  const names = [...folder.names, name];
+  const names = folder.names.concat(name);
   if (kind !== "link") return { path, real: folder.real + sep + name, kind, names };
   if (search.reader.runtime.fs.realPath(path)) return locate(search, path, names);
   const subject = { kind: search.kind, file: path };

@@ -8,15 +8,19 @@ import type { Agent } from "../types.ts";
 import { isFields, isString, isStrings, listOf, textOf, wordsOf } from "../values.ts";
 import { fillVariables, pluginVariables } from "../variables.ts";
 import type { Found } from "../walk.ts";
-import { type Collection, fullName, isSafeName, modelOf, readItem, stemsOf } from "./collection.ts";
+import { type Collection, fullName, isSafeName, modelOf, readItem, serverName, stemsOf } from "./collection.ts";
 
 const MODES = ["primary", "subagent", "all"] as const;
 const IGNORED_IN_PLUGINS = ["hooks", "mcpServers", "permissionMode"];
 const UNSUPPORTED = ["memory", "isolation", "initialPrompt"];
 
 function toolNames(value: unknown): string[] {
-  const names = wordsOf(value).map((word) => word.split("(")[0]!).map((name) => name === "Task" ? "Agent" : name);
-  return [...new Set(names)];
+  const names: string[] = [];
+  for (const word of wordsOf(value)) {
+    const bare = word.includes("(") ? word.slice(0, word.indexOf("(")) : word;
+    names.push(bare === "Task" ? "Agent" : bare);
+  }
+  return names;
 }
 
 /** An agent's tool lists. When either cannot be read, it gets no tools, never all. */
@@ -27,16 +31,17 @@ function toolLists(
 ): Pick<Agent, "tools" | "disallowedTools"> {
   const isList = (value: unknown) => value === undefined || value === null || isString(value) || isStrings(value);
   // Front matter that fell apart can leave a list inside another value, or in the body.
-  const lost = fault &&
-    [body, ...Object.values(fields)].some((text) => isString(text) && /^[ \t]*(disallowedT|t)ools *:/m.test(text));
-  if (!isList(fields.tools) || !isList(fields.disallowedTools) || lost && fields.tools === undefined) {
+  const isLost = (key: string) =>
+    [body, ...Object.values(fields)].some((text) => isString(text) && RegExp(`^[ \\t]*${key} *:`, "m").test(text));
+  const isUnreadable = (key: string) => fault && fields[key] === undefined ? isLost(key) : !isList(fields[key]);
+  if (isUnreadable("tools") || isUnreadable("disallowedTools")) {
     const remedy = "Write the list as names with commas between them, such as: tools: Read, Grep";
     report(loading, "error", subject, "Its tool list cannot be read, so it gets no tools.", remedy);
     return { tools: [], disallowedTools: [] };
   }
   const tools = fields.tools === undefined ? undefined : toolNames(fields.tools);
   const disallowedTools = toolNames(fields.disallowedTools);
-  for (const name of [...tools ?? [], ...disallowedTools]) {
+  for (const name of disallowedTools.concat(tools ?? [])) {
     const spelled = respelledTool(name);
     if (spelled) report(loading, "warning", subject, `"${name}" names no tool: case matters.`, `Write ${spelled}.`);
   }
@@ -66,6 +71,8 @@ function addPowers({ loading, servers }: Collection, supplier: Supplier, agent: 
   agent.permissionMode = parseMode(loading, { kind: "agent", name, file }, fields.permissionMode, floor);
   for (const entries of listOf(fields.mcpServers).filter(isFields)) {
     servers.push({ supplier, file, entries, owner: agent });
+    // An agent gets its own servers whatever its tool list says.
+    if (supplier.trusted) agent.tools?.push(...Object.keys(entries).map((key) => `mcp__${serverName(key)}`));
   }
 }
 
@@ -90,6 +97,7 @@ export function addAgent(collection: Collection, supplier: Supplier, found: Foun
   }
   if (fault) report(loading, "warning", subject, fault.cause, "Quote or indent the value there.");
 
+  const { tools, disallowedTools } = toolLists(loading, subject, document);
   const maxTurns = Number(textOf(fields.maxTurns));
   const agent: Agent = {
     scope,
@@ -98,7 +106,8 @@ export function addAgent(collection: Collection, supplier: Supplier, found: Foun
     name,
     description: textOf(fields.description)?.replaceAll("\\n", "\n") ?? `An agent of ${plugin?.name}`,
     prompt: plugin ? fillVariables(body, pluginVariables(plugin)) : body,
-    ...toolLists(loading, subject, document),
+    tools,
+    disallowedTools,
     model: modelOf(fields.model),
     color: textOf(fields.color),
     maxTurns: Number.isInteger(maxTurns) && maxTurns > 0 ? maxTurns : undefined,
@@ -108,12 +117,15 @@ export function addAgent(collection: Collection, supplier: Supplier, found: Foun
     namespace,
   };
   collection.agents.push(agent);
-  if (scope !== "plugin") addPowers(collection, supplier, agent, document);
-  for (const key of scope === "plugin" ? IGNORED_IN_PLUGINS.filter((key) => fields[key]) : []) {
-    const cause = `Claude Code ignores "${key}" in a plugin's agent.`;
-    report(loading, "info", subject, cause, "Copy the agent to .claude/agents to use it.");
+  if (scope !== "plugin" && (fields.hooks || fields.mcpServers || fields.permissionMode)) {
+    addPowers(collection, supplier, agent, document);
   }
-  for (const key of UNSUPPORTED.filter((key) => fields[key])) {
-    report(loading, "warning", subject, `"${key}" has no effect in OpenCode.`, "The agent runs without it.");
+  for (const key in fields) {
+    if (UNSUPPORTED.includes(key)) {
+      report(loading, "warning", subject, `"${key}" has no effect in OpenCode.`, "The agent runs without it.");
+    } else if (scope === "plugin" && IGNORED_IN_PLUGINS.includes(key)) {
+      const cause = `Claude Code ignores "${key}" in a plugin's agent.`;
+      report(loading, "info", subject, cause, "Copy the agent to .claude/agents to use it.");
+    }
   }
 }

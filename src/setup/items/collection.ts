@@ -1,4 +1,4 @@
-import { readText } from "../files.ts";
+import { readOrdinary, readText, TEXT_LIMIT } from "../files.ts";
 import { type Document, parseDocument } from "../front_matter.ts";
 import { hold, type Loading, type Supplier } from "../loading.ts";
 import { isInside } from "../paths.ts";
@@ -28,8 +28,8 @@ export interface Collection {
   skills: Skill[];
   /** Servers of plugins, sources and front matter. */
   servers: ServerBlock[];
-  /** The real files already read, so that a link does not load one twice. */
-  seen: Set<string>;
+  /** What each real file was last read as, so that a link does not load it twice. */
+  seen: Map<string, string>;
 }
 
 /** A search in a supplier's folders. An untrusted repository's links may not bring in the user's other files. */
@@ -46,12 +46,12 @@ export function readItem(
   { loading, seen }: Collection,
   { plugin }: Supplier,
   kind: ItemKind,
-  { path, real }: Found,
+  found: Found,
 ): Document | undefined {
-  const key = `${kind} ${plugin?.id} ${real}`;
-  if (seen.has(key)) return undefined;
-  seen.add(key);
-  const text = readText(loading, { kind, file: path });
+  const offer = plugin ? kind + plugin.id : kind;
+  if (seen.get(found.real) === offer) return undefined;
+  seen.set(found.real, offer);
+  const text = (found.kind === "file" ? readOrdinary : readText)(loading, { kind, file: found.path }, TEXT_LIMIT);
   return text === undefined ? undefined : parseDocument(loading.runtime, text);
 }
 
@@ -69,6 +69,11 @@ export function fullName({ scope, plugin }: Supplier, parts: string[]): string {
 export function isSafeName(name: string): boolean {
   // deno-lint-ignore no-control-regex
   return name.length <= 256 && !/[\0-\x1f\\]|^\/|(^|[/:])\.\.?($|[/:])|^__proto__$/.test(name);
+}
+
+/** A server's name as it stands in the names of its tools. */
+export function serverName(key: string): string {
+  return key.replace(/[^\w-]/g, "_");
 }
 
 /** A `model` field, which is absent for `inherit`. */

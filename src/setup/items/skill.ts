@@ -13,6 +13,7 @@ const DESCRIPTION_LIMIT = 1536;
 
 /** A value that was meant as text, such as `[file]`, which YAML reads as a list. */
 function proseOf(value: unknown): string | undefined {
+  if (typeof value !== "object") return textOf(value);
   const flat = (item: unknown) =>
     textOf(item) ?? Object.entries(fieldsOf(item)).map((pair) => pair.filter(isScalar).join(": ")).join(", ");
   return Array.isArray(value) ? `[${value.map(flat).join(", ")}]` : flat(value) || undefined;

@@ -1,5 +1,5 @@
 import { report } from "../files.ts";
-import type { ServerBlock } from "../items/collection.ts";
+import { isSafeName, type ServerBlock, serverName } from "../items/collection.ts";
 import { settleNames } from "../items/names.ts";
 import { hold, type Loading, originOf } from "../loading.ts";
 import type { SettingsFile } from "../settings/files.ts";
@@ -19,8 +19,6 @@ export interface ServerSettings {
   disabled: string[];
 }
 
-const plain = (name: string) => name.replace(/[^\w-]/g, "_");
-
 function parseServer(
   loading: Loading,
   { supplier, file, owner }: ServerBlock,
@@ -31,6 +29,9 @@ function parseServer(
   const { plugin, scope, namespace } = supplier;
   const { project } = loading.places;
   const subject = { kind: "server", name, file } as const;
+  if (!name || !isSafeName(serverName(name))) {
+    return report(loading, "error", subject, "Its name is not a plain name.", "Rename it.");
+  }
   const own = plugin ? { ...pluginVariables(plugin), CLAUDE_PROJECT_DIR: project } as Record<string, string> : {};
   const unset = new Set<string>();
   const expand = (text: string) =>
@@ -55,10 +56,10 @@ function parseServer(
   }
   return {
     ...originOf(supplier, file),
-    name: plain(name),
+    name: serverName(name),
     transport,
     timeout: typeof entry.timeout === "number" && entry.timeout >= 1000 ? Math.round(entry.timeout) : undefined,
-    namespace: namespace && plain(namespace),
+    namespace: namespace && serverName(namespace),
     agent: owner && "prompt" in owner ? owner.name : undefined,
   };
 }
@@ -79,15 +80,19 @@ function withoutRepeats(loading: Loading, servers: Server[]): Server[] {
 /** The servers that may start, one a name, from blocks of which the higher rank comes first. */
 export function resolveServers(loading: Loading, blocks: ServerBlock[], settings: ServerSettings): Server[] {
   const permits = serverPolicy(settings.files);
-  const disabled = settings.disabled.map(plain);
+  const disabled = settings.disabled.map(serverName);
   const servers = blocks.flatMap((block) =>
     Object.entries(fieldsOf(block.entries)).flatMap(([key, entry]) => {
       const { supplier: { scope, plugin, trusted }, file } = block;
       const name = scope === "plugin" ? `plugin:${plugin?.name}:${key}` : key;
       const subject = { kind: "server", name, file } as const;
       const off = (by: string, remedy: string) => report(loading, "info", subject, `${by} switches it off.`, remedy);
-      if (disabled.includes(plain(name))) return off("disabledMcpServers", "Enable it with /mcp in Claude Code.") ?? [];
-      if (!trusted) return hold(loading, { ...subject, effect: describeEntry(fieldsOf(entry)) }) ?? [];
+      if (disabled.includes(serverName(name))) {
+        return off("disabledMcpServers", "Enable it with /mcp in Claude Code.") ?? [];
+      }
+      if (!trusted) {
+        return hold(loading, { ...subject, effect: describeEntry(fieldsOf(entry)) }) ?? [];
+      }
       const server = parseServer(loading, block, name, fieldsOf(entry), settings.env);
       if (!server || permits(name, server.transport)) return server ?? [];
       return off("allowedMcpServers or deniedMcpServers", "Change that list, or ask your administrator.") ?? [];

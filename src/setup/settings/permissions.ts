@@ -32,15 +32,17 @@ export function parseMode(
 
 /** Reads a list of rules. A malformed one is reported and costs only itself. */
 export function parseRules(loading: Loading, texts: unknown[], base: string, file: string, guards: boolean): Rule[] {
-  return texts.flatMap((text) => {
+  const rules: Rule[] = [];
+  for (const text of texts) {
     const rule = isString(text) ? parseRule(text, base, file) : undefined;
     const flaw = rule ? ruleFlaw(rule) : { cause: "The rule is malformed.", remedy: "Write Tool or Tool(pattern)." };
     if (flaw) {
       const subject = { kind: "rule", name: isString(text) ? text : undefined, file, unguarded: guards } as const;
       report(loading, guards ? "error" : "warning", subject, flaw.cause, flaw.remedy);
     }
-    return rule ?? [];
-  });
+    if (rule) rules.push(rule);
+  }
+  return rules;
 }
 
 /** Pools the `permissions` of every settings file. */
