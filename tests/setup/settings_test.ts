@@ -67,6 +67,11 @@ Deno.test("a byte-order mark, CRLF and an empty file are fine", async () => {
   assert.deepEqual([setup.settings.agent, setup.diagnostics], ["a", []]);
 });
 
+Deno.test("an env entry that no process could start with costs only itself", async () => {
+  const setup = await setupOf({ [USER]: { env: { A: "a", B: "b\0", "C=": "c" }, hooks: { PreToolUse: null } } });
+  assert.deepEqual([setup.settings.env, setup.diagnostics.length], [{ A: "a" }, 2]);
+});
+
 Deno.test("a rule that cannot match costs only itself, and is unguarded when it is a deny", async () => {
   const { permissions, diagnostics } = await setupOf({
     [USER]: { permissions: { allow: ["Bash:*"], deny: [3, "Bash(rm", "bash(rm *)", "Write(.env)", "Edit(.env)"] } },

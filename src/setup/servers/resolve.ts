@@ -4,7 +4,7 @@ import { settleNames } from "../items/names.ts";
 import { hold, type Loading, originOf } from "../loading.ts";
 import type { SettingsFile } from "../settings/files.ts";
 import type { Server } from "../types.ts";
-import { type Fields, fieldsOf, isString } from "../values.ts";
+import { type Fields, fieldsOf, isString, textOf } from "../values.ts";
 import { pluginVariables } from "../variables.ts";
 import { serverPolicy } from "./policy.ts";
 import { describeEntry, parseTransport } from "./transport.ts";
@@ -54,11 +54,12 @@ function parseServer(
   if (isString(transport)) {
     return report(loading, entry.url === "" ? "info" : "error", subject, `${transport}.`, "Correct the entry.");
   }
+  const timeout = Math.round(Number(textOf(entry.timeout)));
   return {
     ...originOf(supplier, file),
     name: serverName(name),
     transport,
-    timeout: typeof entry.timeout === "number" && entry.timeout >= 1000 ? Math.round(entry.timeout) : undefined,
+    timeout: timeout >= 1000 && timeout < 2 ** 31 ? timeout : undefined,
     namespace: namespace && serverName(namespace),
     agent: owner && "prompt" in owner ? owner.name : undefined,
   };

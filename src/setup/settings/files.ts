@@ -37,7 +37,7 @@ const TYPES: [string, (value: unknown) => boolean, string][] = [
   [
     "a list of texts",
     isStrings,
-    "permissions.additionalDirectories enabledMcpjsonServers disabledMcpjsonServers claudeMdExcludes",
+    "permissions.additionalDirectories disabledMcpjsonServers claudeMdExcludes",
   ],
   [
     "true or false",

@@ -72,7 +72,7 @@ export function parseHooks(loading: Loading, block: unknown, origin: Origin, ski
       skip(event, `There is no hook event named "${event}".`, remedy, GUARD_EVENTS.includes(known ?? ""));
       continue;
     }
-    for (const group of Array.isArray(groups) ? groups : [undefined]) {
+    for (const group of Array.isArray(groups) ? groups : groups === null ? [] : [undefined]) {
       const { matcher, hooks } = fieldsOf(group);
       if (!Array.isArray(hooks)) malformed(event, 'it is not a list of groups that each have a "hooks" list');
       else if (matcher !== undefined && !isString(matcher)) malformed(event, 'its "matcher" is not text');

@@ -3,7 +3,7 @@ import type { Loading } from "../loading.ts";
 import { resolveWritten } from "../paths.ts";
 import type { Settings } from "../types.ts";
 import { type Fields, fieldsOf, flagOf, textMapOf, textOf } from "../values.ts";
-import { merged, pooled, type SettingsFile, winning } from "./files.ts";
+import { pooled, type SettingsFile, winning } from "./files.ts";
 
 function reportUnsupported(loading: Loading, files: SettingsFile[]): void {
   const sandboxed = files.findLast(({ values }) => fieldsOf(values.sandbox).enabled !== undefined) ??
@@ -19,6 +19,18 @@ function reportUnsupported(loading: Loading, files: SettingsFile[]): void {
   }
 }
 
+/** The merged `env`, less any entry that would keep every hook and command from starting. */
+function mergeEnv(loading: Loading, files: SettingsFile[]): Record<string, string> {
+  const entries = files.flatMap(({ file, values }) =>
+    Object.entries(textMapOf(values.env)).filter(([name, value]) => {
+      if (name && !name.includes("=") && !(name + value).includes("\0")) return true;
+      const cause = 'An "env" entry has a zero byte or a name that no variable can have, so it is skipped.';
+      report(loading, "error", { kind: "settings", name: "env", file }, cause, "Correct that entry.");
+    })
+  );
+  return Object.fromEntries(entries);
+}
+
 /**
  * Merges the settings that are not items of their own.
  *
@@ -27,7 +39,7 @@ function reportUnsupported(loading: Loading, files: SettingsFile[]): void {
 export function mergeSettings(loading: Loading, files: SettingsFile[], record: Fields): Settings {
   const { runtime, places, trust } = loading;
   reportUnsupported(loading, files);
-  const env = textMapOf(merged(files, "env"));
+  const env = mergeEnv(loading, files);
   const memoryOff = flagOf(env.CLAUDE_CODE_DISABLE_AUTO_MEMORY ?? runtime.env.CLAUDE_CODE_DISABLE_AUTO_MEMORY);
   const memoryFolder = textOf(winning(files.filter(({ scope }) => scope !== "project"), "autoMemoryDirectory"));
   return {
