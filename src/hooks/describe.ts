@@ -4,7 +4,10 @@ const LONGEST = 80;
 const SECRETS: readonly [RegExp, string][] = [
   [/(https?:\/\/)(?:[^\s/@"']*@)?([^\s/?"']+)[^\s"']*/gi, "$1$2/…"],
   [/\b(Bearer|Basic)\s+[^\s"']+/gi, "$1 …"],
-  [/((?:key|token|secret|pass(?:word|wd)?|auth)\w{0,20}["']?\s?[=:]\s?|--[\w-]{0,30}(?:key|token|secret|password) )("[^"]*"|'[^']*'|\S+)/gi, "$1…"],
+  [
+    /((?:key|token|secret|pass(?:word|wd)?|auth)\w{0,20}["']?\s?[=:]\s?|--[\w-]{0,30}(?:key|token|secret|password) )("[^"]*"|'[^']*'|\S+)/gi,
+    "$1…",
+  ],
   [/\b(?:sk-|gh[pousr]_|github_pat_|xox[a-z]-|AKIA)[\w-]{8,}/g, "…"],
 ];
 

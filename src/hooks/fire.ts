@@ -6,30 +6,13 @@ import type { Setup } from "../setup/types.ts";
 import { EVENTS } from "./events.ts";
 import { runHooks } from "./run.ts";
 import { selectHooks } from "./select.ts";
-import type { HookContext, HookRun, Payload, Verdict } from "./types.ts";
+import type { FireOptions, Firing, Payload } from "./types.ts";
 import { foldVerdicts } from "./verdict.ts";
-
-/** Options for {@linkcode fireHooks}. */
-export interface FireOptions extends Pick<HookContext, "signal" | "onLater" | "askModel" | "callTool"> {
-  /** Further names for the tool, which a plain matcher also answers to. */
-  aliases?: readonly string[];
-}
-
-/** What firing an event came to. */
-export interface Firing {
-  /** Each matching hook's run. */
-  runs: HookRun[];
-  /** What they ask for together. */
-  verdict: Verdict;
-}
 
 /** The folder that holds every session's transcripts and hook files. */
 export const sessionsFolder = (runtime: Runtime): string => join(xdgFolder(runtime, "state"), "sessions");
 
-/**
- * Fires one event outside any session: runs the setup's matching hooks, and folds their answers.
- * Common fields that the payload lacks are filled in, with an empty transcript.
- */
+/** Fires one event outside any session. */
 export async function fireHooks(
   runtime: Runtime,
   setup: Setup,

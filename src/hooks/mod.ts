@@ -5,10 +5,10 @@
  */
 export { describeHook, withoutSecrets } from "./describe.ts";
 export { EVENTS, type EventTraits, type Support, traitsOf } from "./events.ts";
-export { fireHooks, type FireOptions, type Firing, sessionsFolder } from "./fire.ts";
+export { fireHooks, sessionsFolder } from "./fire.ts";
 export { inheritedEnv } from "./handlers/command.ts";
 export { runHooks } from "./run.ts";
 export { type Matcher, matcherSelects, parseMatcher, selectHooks, type Subject } from "./select.ts";
 export { type AssistantReply, createTranscript, type Entry, type Transcript, type Usage } from "./transcript.ts";
-export type { HookContext, HookRun, ModelQuestion, Payload, Verdict } from "./types.ts";
+export type { FireOptions, Firing, HookContext, HookRun, ModelQuestion, Payload, Verdict } from "./types.ts";
 export { foldVerdicts, silence, summarizeRun } from "./verdict.ts";

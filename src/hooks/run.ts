@@ -22,7 +22,9 @@ function fitted(text: string, { runtime, folder }: HookContext): string {
   if (text.length <= CONTEXT_LIMIT) return text;
   const file = join(folder, `output-${crypto.randomUUID()}.txt`);
   runtime.fs.writeText(file, text);
-  return `The hook's output is long (${text.length} characters) and is saved in ${file}. It begins:\n${text.slice(0, PREVIEW)}`;
+  return `The hook's output is long (${text.length} characters) and is saved in ${file}. It begins:\n${
+    text.slice(0, PREVIEW)
+  }`;
 }
 
 /** Runs a handler that is not a process, and stops waiting at its time limit whatever it does. */
@@ -72,7 +74,10 @@ function runHook(hook: Hook, payload: Payload, context: HookContext): Promise<Ho
       .then((reply) => {
         if (!background) return resolve(finished(reply));
         const wake = handler.asyncRewake && reply.code === 2
-          ? fitted([handler.rewakeMessage, reply.stderr.trim() || reply.stdout.trim()].filter(Boolean).join("\n"), context)
+          ? fitted(
+            [handler.rewakeMessage, reply.stderr.trim() || reply.stdout.trim()].filter(Boolean).join("\n"),
+            context,
+          )
           : undefined;
         context.onLater?.({ ...finished(reply), background }, wake);
       })

@@ -95,3 +95,17 @@ export interface HookContext {
   /** Serves `mcp_tool` handlers, with the text of the result. */
   callTool?(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<string>;
 }
+
+/** Options for `fireHooks`. */
+export interface FireOptions extends Pick<HookContext, "signal" | "onLater" | "askModel" | "callTool"> {
+  /** Further names for the tool, which a plain matcher also answers to. */
+  aliases?: readonly string[];
+}
+
+/** What firing an event came to. */
+export interface Firing {
+  /** Each matching hook's run. */
+  runs: HookRun[];
+  /** What they ask for together. */
+  verdict: Verdict;
+}

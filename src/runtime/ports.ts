@@ -114,6 +114,8 @@ export interface Runtime {
   platform: string;
   /** The user's home folder. */
   home: string;
+  /** This process's arguments, after the program. */
+  args: readonly string[];
   /** The id of this process. */
   pid: number;
 }

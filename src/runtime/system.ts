@@ -4,7 +4,7 @@ import { nodeFileSystem } from "./node_fs.ts";
 import type { Log, Runtime } from "./ports.ts";
 
 /** Standard error, because standard output may be carrying a protocol. */
-const consoleLog: Log = (level, message) => {
+export const consoleLog: Log = (level, message) => {
   if (level !== "debug") console.error(`claude-bridge ${level}: ${message}`);
 };
 
@@ -33,6 +33,7 @@ export async function createRuntime(adapters: Partial<Runtime> = {}): Promise<Ru
     parseYaml: adapters.parseYaml ?? await yamlParser(),
     platform,
     home: env[platform === "win32" ? "USERPROFILE" : "HOME"] || homedir(),
+    args: process.argv.slice(2),
     pid: process.pid,
     ...adapters,
   };

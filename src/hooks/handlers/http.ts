@@ -18,7 +18,8 @@ export async function runHttp(
   const env = inheritedEnv(context);
   const fill = (value: string) =>
     value
-      .replace(/\$\{(\w+)\}|\$(\w+)/g, (_, braced, bare) => allowedEnvVars.includes(braced ?? bare) && env[braced ?? bare] || "")
+      .replace(/\$\{(\w+)\}|\$(\w+)/g, (_, braced, bare) =>
+        allowedEnvVars.includes(braced ?? bare) && env[braced ?? bare] || "")
       .replace(/[\r\n\0]/g, "");
 
   const response = await context.runtime.fetch(url, {

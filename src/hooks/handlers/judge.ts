@@ -27,9 +27,17 @@ export async function runJudge(
   const event = payload.hook_event_name;
   const stopping = event === "Stop" || event === "SubagentStop";
   const input = JSON.stringify(payload);
-  const question = prompt.includes("$ARGUMENTS") ? prompt.replaceAll("$ARGUMENTS", () => input) : `${prompt}\n\n${input}`;
+  const question = prompt.includes("$ARGUMENTS")
+    ? prompt.replaceAll("$ARGUMENTS", () => input)
+    : `${prompt}\n\n${input}`;
   const { ok, reason, impossible } = parseJudgement(
-    await askModel({ prompt: `${question}\n\n${ANSWER_FORM}`, model, tools: type === "agent", conversation: stopping, signal }),
+    await askModel({
+      prompt: `${question}\n\n${ANSWER_FORM}`,
+      model,
+      tools: type === "agent",
+      conversation: stopping,
+      signal,
+    }),
   );
   if (ok || (stopping && impossible === true)) return { code: 0, stdout: "", stderr: "" };
 

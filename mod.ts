@@ -1,0 +1,28 @@
+/**
+ * Makes a Claude Code setup work in OpenCode 1 and 2, unedited.
+ *
+ * The default export is the plugin with no options. {@linkcode createClaudeBridge} makes one with options, and
+ * {@linkcode loadSetup} and {@linkcode fireHooks} are the loader and the hooks runtime by themselves.
+ *
+ * @module
+ */
+import { createPlugin, type OpenCodePlugin } from "./src/opencode/plugin.ts";
+
+export type { BridgeOptions } from "./src/bridge/options.ts";
+export {
+  type ClaudeBridge,
+  createClaudeBridge,
+  createRepositoryHooks,
+  type OpenCodePlugin,
+} from "./src/opencode/plugin.ts";
+export { fireHooks } from "./src/hooks/lazy.ts";
+export type { FireOptions, Firing, HookContext, HookRun, ModelQuestion, Payload, Verdict } from "./src/hooks/types.ts";
+export type * from "./src/runtime/ports.ts";
+export { createRuntime } from "./src/runtime/system.ts";
+export type { HookEvent } from "./src/setup/events.ts";
+export { loadSetup } from "./src/setup/load.ts";
+export type * from "./src/setup/types.ts";
+
+/** The plugin that needs no options. It takes those of its entry in OpenCode's config. */
+const plugin: OpenCodePlugin = createPlugin("claude-bridge", {});
+export default plugin;

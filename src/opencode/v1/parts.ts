@@ -1,0 +1,63 @@
+import { type Client, dataOf, type Message, type Part, request } from "./api.ts";
+import type { Notes } from "./state.ts";
+
+type Owner = Pick<Message["info"], "id" | "sessionID">;
+/** What a part of ours is for: a turn that we keep going, or a prompt that we have blocked. */
+type Mark = "follow-up" | "blocked";
+
+let counter = 0;
+
+/** A new part's identity. Parts sort by id, which starts with the time. */
+export function partIds({ id: messageID, sessionID }: Owner): Pick<Part, "id" | "messageID" | "sessionID"> {
+  const time = BigInt.asUintN(48, BigInt(Date.now()) * 4096n + 2048n + BigInt(counter++ % 2048));
+  return {
+    id: `prt_${time.toString(16).padStart(12, "0")}${crypto.randomUUID().replaceAll("-", "").slice(0, 14)}`,
+    messageID,
+    sessionID,
+  };
+}
+
+/** Text for the model that the user does not see. */
+export const hiddenPart = (owner: Owner, text: string): Part => ({
+  ...partIds(owner),
+  type: "text",
+  text,
+  synthetic: true,
+});
+
+/** Text for the user that no model sees. */
+export const blockedPart = (owner: Owner, text: string): Part => (
+  { ...partIds(owner), type: "text", text, ignored: true, metadata: { claudeBridge: "blocked" satisfies Mark } }
+);
+
+/** Whether a message is one of ours. */
+export const isMarked = (parts: Part[], mark: Mark): boolean =>
+  parts.some((part) => part.type === "text" && part.metadata?.claudeBridge === mark);
+
+/** The last text of a reply. */
+export const answerOf = ({ parts }: Pick<Message, "parts">): string =>
+  parts.findLast((part) => part.type === "text")?.text ?? "";
+
+/** Sends the model on with hidden text, and gives its answer. */
+export async function followUp(client: Client, id: string, { turn }: Notes, text: string): Promise<string> {
+  const parts = [{
+    type: "text" as const,
+    text,
+    synthetic: true,
+    metadata: { claudeBridge: "follow-up" satisfies Mark },
+  }];
+  return answerOf(await dataOf(client.session.prompt({ path: { id }, body: { ...turn, parts } })));
+}
+
+/** Adds text at the very end of a request's messages and stores it there, so that later requests keep their prefix. */
+export async function appendToHistory(client: Client, messages: Message[], text: string): Promise<void> {
+  const last = messages.findLast(({ info, parts }) =>
+    info.role === "user" || parts.some(({ type }) => type === "tool")
+  );
+  if (!last) return;
+  let part: Part | undefined = last.parts.findLast((each) => each.type === "tool");
+  if (part?.type === "tool" && part.state.status === "completed") part.state.output += `\n\n${text}`;
+  else if (part?.type === "tool" && part.state.status === "error") part.state.error += `\n\n${text}`;
+  else last.parts.push(part = hiddenPart(last.info, text));
+  await request(client, "patch", `/session/${part.sessionID}/message/${part.messageID}/part/${part.id}`, part);
+}

@@ -1,0 +1,28 @@
+import { matchesWildcard } from "../../permissions/wildcard.ts";
+import type { Action, PermissionConfig } from "./api.ts";
+
+/** One of OpenCode 1's permission rules. */
+export interface HostRule {
+  permission: string;
+  pattern: string;
+  action: Action;
+}
+
+/** The rules of a config, in order. */
+export function rulesOf(config: PermissionConfig = {}): HostRule[] {
+  return Object.entries(config).flatMap(([permission, value]) =>
+    Object.entries(typeof value === "string" ? { "*": value } : value).map(([pattern, action]) => ({
+      permission,
+      pattern,
+      action,
+    }))
+  );
+}
+
+/** What OpenCode 1 makes of its rules: the last match wins, and a final ` *` is optional. */
+export function evaluate(rules: HostRule[], name: string, resource = "*"): Action {
+  const matches = ({ permission, pattern }: HostRule) =>
+    matchesWildcard(permission, name) &&
+    (matchesWildcard(pattern, resource) || matchesWildcard(pattern.replace(/ \*$/, ""), resource));
+  return rules.findLast(matches)?.action ?? "allow";
+}

@@ -1,0 +1,72 @@
+import { afterCompaction } from "../../bridge/compaction.ts";
+import { endSession } from "../../bridge/lifecycle.ts";
+import { answeredByUser, waitingOnUser } from "../../bridge/notifications.ts";
+import { afterText, noteReply } from "../../bridge/request.ts";
+import type { Session } from "../../bridge/state.ts";
+import { afterApiError, afterInterrupt, afterTurn } from "../../bridge/stop.ts";
+import { usageOf } from "../history.ts";
+import type { Event } from "./api.ts";
+import { textKey } from "./history.ts";
+import { storageKey } from "./late_context.ts";
+import { flushNotices } from "./notices.ts";
+import { restoreModel } from "./prompt_hook.ts";
+import { notesOf, type V2 } from "./state.ts";
+
+function endCompaction(v2: V2, session: Session): void {
+  const notes = notesOf(v2, session);
+  notes.compaction?.finish();
+  notes.compaction = undefined;
+}
+
+async function endTurn(v2: V2, session: Session): Promise<void> {
+  const { scripts, inner } = notesOf(v2, session);
+  scripts.clear();
+  inner.clear();
+  afterTurn(v2.bridge, session);
+  await restoreModel(v2, session);
+  await flushNotices(v2, session);
+}
+
+/** Passes on an event. OpenCode sends those of every folder, so only sessions that our hooks have met count. */
+export async function onEvent(v2: V2, event: Event): Promise<void> {
+  const { bridge, ctx } = v2;
+  const sessionId = (event.data as { sessionID?: string } | undefined)?.sessionID ?? "";
+  if (event.type === "session.deleted") await ctx.storage.remove(storageKey(sessionId));
+  const session = bridge.sessions.get(sessionId);
+  if (!session) return;
+  switch (event.type) {
+    case "session.step.ended":
+      return noteReply(session, event.data.assistantMessageID, usageOf(event.data.tokens));
+    case "session.text.ended": {
+      const { assistantMessageID: id, ordinal, text } = event.data;
+      return afterText(bridge, session, id, textKey(id, ordinal), text);
+    }
+    case "permission.asked":
+      if (v2.questions.includes(event.data.action)) return;
+      return waitingOnUser(
+        bridge,
+        session,
+        event.data.id,
+        `OpenCode needs your permission to use ${event.data.action}`,
+      );
+    case "permission.replied":
+      return answeredByUser(session, event.data.requestID);
+    case "session.compaction.ended":
+      return await afterCompaction(bridge, session, event.data.reason, event.data.text).finally(() =>
+        endCompaction(v2, session)
+      );
+    case "session.compaction.failed":
+      return endCompaction(v2, session);
+    case "session.execution.failed":
+      afterApiError(bridge, session, event.data.error.status, event.data.error.message);
+      return await endTurn(v2, session);
+    case "session.execution.interrupted":
+      afterInterrupt(bridge, session);
+      endCompaction(v2, session);
+      return await endTurn(v2, session);
+    case "session.execution.succeeded":
+      return await endTurn(v2, session);
+    case "session.deleted":
+      return await endSession(bridge, session, "other");
+  }
+}

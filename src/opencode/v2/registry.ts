@@ -1,0 +1,159 @@
+import { sep } from "node:path";
+import { createCatalogue, listedSkills, STATUS_COMMAND } from "../../bridge/catalogue.ts";
+import { optionsOf } from "../../bridge/registrations.ts";
+import type { Loaded } from "../../bridge/state.ts";
+import type { Server } from "../../setup/types.ts";
+import { agentFields, startingAgent } from "../agents.ts";
+import { type Folder, loadFolder, logLoading } from "../folder.ts";
+import { connectionOf, runHeaderHelpers } from "../servers.ts";
+import type { Context } from "./api.ts";
+
+/** A folder's agents, commands, skills and servers in OpenCode 2. */
+export interface Registry {
+  loaded(): Loaded;
+  /**
+   * Registers everything again, once the user's own definitions are known. OpenCode applies those after a plugin's
+   * `setup`, so only a later registration can give way to them, or correct the skills that OpenCode found by itself.
+   */
+  settle(): Promise<void>;
+  /** Reads the setup again. */
+  reload(): Promise<void>;
+}
+
+const CLAUDE_SKILLS = `${sep}.claude${sep}skills${sep}`;
+
+function serverConfig({ transport, timeout }: Server): object {
+  const oauth = transport.type === "stdio" ? undefined : transport.oauth;
+  return {
+    ...connectionOf(transport),
+    // Claude's prompts and rules take MCP tools for ordinary ones.
+    codemode: false,
+    ...timeout && { timeout: { execution: timeout } },
+    ...oauth &&
+      {
+        oauth: {
+          client_id: oauth.clientId,
+          client_secret: oauth.clientSecret,
+          scope: oauth.scopes,
+          callback_port: oauth.callbackPort,
+        },
+      },
+  };
+}
+
+/** Each command only sends what was typed. The prompt hook expands it, as it must for `opencode run` anyway. */
+function addCommands(ctx: Context, folder: Folder, { catalogue }: Loaded): ReturnType<Context["command"]["transform"]> {
+  const commands = [...catalogue.commands].filter(([, skill]) => skill.userInvocable)
+    .map(([name, { description }]) => ({ name, description }));
+  if (optionsOf(folder.registrations).length > 0) {
+    commands.push({ name: STATUS_COMMAND, description: "what claude-bridge has loaded, and the latest hook runs" });
+  }
+  return ctx.command.transform((editor) => {
+    for (const { name, description } of commands) {
+      editor.add({
+        name,
+        description,
+        async execute({ sessionID, prompt, delivery }) {
+          await ctx.session.prompt({ ...prompt, sessionID, delivery, text: `/${name} ${prompt.text}`.trim() });
+        },
+      });
+    }
+  });
+}
+
+function addAgents(ctx: Context, loaded: Loaded): ReturnType<Context["agent"]["transform"]> {
+  return ctx.agent.transform((editor) => {
+    for (const [name, agent] of loaded.catalogue.agents) {
+      editor.update(name, (entry) => Object.assign(entry, agentFields(agent, loaded), { system: agent.prompt }));
+    }
+  });
+}
+
+function addSkills(ctx: Context, { setup, catalogue }: Loaded): ReturnType<Context["skill"]["transform"]> {
+  const files = new Set([...setup.skills, ...setup.shadowed].map(({ file }) => file));
+  const listed = listedSkills(catalogue);
+  return ctx.skill.transform((editor) => {
+    for (const { id, path } of editor.list()) if (files.has(path)) editor.remove(id);
+    for (const { name, description, skill } of listed) {
+      editor.add(
+        { id: name, name, description, path: skill.file, content: skill.body } as Parameters<typeof editor.add>[0],
+      );
+    }
+  });
+}
+
+/** Reads a folder's setup and registers it. */
+export async function createRegistry(ctx: Context, folder: Folder): Promise<Registry> {
+  let loaded: Loaded;
+  let registered: { dispose(): Promise<void> }[] = [];
+  let settled: Promise<void> | undefined;
+  const ownServers = new Set<string>();
+
+  async function register(): Promise<void> {
+    const earlier = registered;
+    registered = await Promise.all([addAgents(ctx, loaded), addCommands(ctx, folder, loaded), addSkills(ctx, loaded)]);
+    await Promise.all(earlier.map(({ dispose }) => dispose()));
+  }
+
+  async function load(): Promise<void> {
+    loaded = loadFolder(folder);
+    await runHeaderHelpers(folder.runtime, loaded);
+    await register();
+  }
+
+  async function settle(): Promise<void> {
+    const [agents, commands, skills] = await Promise.all([ctx.agent.list(), ctx.command.list(), ctx.skill.list()]);
+    const { catalogue, setup } = loaded;
+    const files = new Set(setup.skills.map(({ file }) => file));
+    const isOurAgent = ({ id, system, description }: typeof agents.data[number]) =>
+      system === catalogue.agents.get(id)?.prompt && description === catalogue.agents.get(id)?.description;
+    const isBuiltIn = (name: string) => name === "init" || name === "review";
+    folder.taken = {
+      agents: new Set(agents.data.filter((agent) => !isOurAgent(agent)).map(({ id }) => id)),
+      commands: new Set(
+        commands.data.filter(({ name, description }) =>
+          !isBuiltIn(name) && description !== catalogue.commands.get(name)?.description
+        )
+          .map(({ name }) => name),
+      ),
+      skills: new Set(
+        skills.data.filter(({ path }) => !files.has(path) && !path.includes(CLAUDE_SKILLS)).map(({ id }) => id),
+      ),
+      servers: ownServers,
+    };
+    loaded = { setup, catalogue: createCatalogue(setup, folder.taken) };
+    logLoading(folder.runtime, loaded);
+    await register();
+  }
+
+  await load();
+  await ctx.agent.transform((editor) => {
+    const starting = startingAgent(loaded);
+    if (starting) editor.default(starting);
+  });
+  // The user's servers come before a plugin's, so these need no second registration, which would restart them.
+  await ctx.mcp.transform((editor) => {
+    for (const [name] of editor.list()) ownServers.add(name);
+    for (const [name, server] of createCatalogue(loaded.setup, { servers: ownServers }).servers) {
+      editor.set(name, serverConfig(server) as Parameters<typeof editor.set>[1]);
+    }
+  });
+  await ctx.tool.transform((editor) => {
+    const properties = {
+      id: { type: "string", description: "The ID of an available skill" },
+      args: { type: "string", description: "Arguments for the skill, if it takes any" },
+    };
+    if (loaded.catalogue.skills.size > 0) {
+      editor.update("skill", (tool) => tool.input = { type: "object", properties, required: ["id"] });
+    }
+  });
+
+  return {
+    loaded: () => loaded,
+    settle: () => settled ??= settle(),
+    async reload() {
+      await load();
+      await Promise.all([ctx.mcp.reload(), ctx.tool.reload()]);
+    },
+  };
+}

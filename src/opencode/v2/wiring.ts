@@ -1,0 +1,47 @@
+import { adoptSetup, closeBridge, createBridge } from "../../bridge/bridge.ts";
+import { sessionRunning, shellEnv } from "../../bridge/shell_env.ts";
+import type { Loaded } from "../../bridge/state.ts";
+import { type Folder, folderOptions, loadFolder } from "../folder.ts";
+import type { Context, Event } from "./api.ts";
+import { onEvent } from "./events.ts";
+import { createHost } from "./host.ts";
+import { onPrompt } from "./prompt_hook.ts";
+import { onCompaction, onContext, onGenerate, onIdle, onTitle } from "./request_hooks.ts";
+import type { LAZY_HOOKS } from "./start.ts";
+import type { V2 } from "./state.ts";
+import { onEvaluate, onToolAfter, onToolBefore } from "./tool_hooks.ts";
+
+/** OpenCode 2's hooks, joined to the bridge. */
+export type Wired = Record<typeof LAZY_HOOKS[number][1], (event: never) => Promise<void> | void> & {
+  event(event: Event): Promise<void>;
+  /** Puts another setup in force. */
+  adopt(loaded: Loaded): void;
+  close(): Promise<void>;
+};
+
+/** Creates a folder's bridge, and joins each of OpenCode 2's hooks to it. */
+export function wireV2(ctx: Context, folder: Folder, loaded: Loaded): Wired {
+  const servers = [...loaded.catalogue.servers.keys(), ...folder.taken.servers ?? []];
+  const v2 = { ctx, servers, checks: new Map(), questions: [], notes: new WeakMap() } as unknown as V2;
+  const bridge = v2.bridge = createBridge(
+    { runtime: folder.runtime, host: createHost(v2), options: folderOptions(folder), load: () => loadFolder(folder) },
+    loaded,
+  );
+  return {
+    prompt: (event) => onPrompt(v2, event),
+    context: (event) => onContext(v2, event),
+    title: (event) => onTitle(v2, event),
+    generate: (event) => onGenerate(v2, event),
+    compaction: (event) => onCompaction(v2, event),
+    "experimental.idle": (event) => onIdle(v2, event),
+    "execute.before": (event) => onToolBefore(v2, event),
+    "execute.after": (event) => onToolAfter(v2, event),
+    evaluate: (event) => onEvaluate(v2, event),
+    async "create.before"({ command, env }: { command: string; env: Record<string, string | undefined> }) {
+      Object.assign(env, await shellEnv(bridge, sessionRunning(bridge, command), env));
+    },
+    event: (event) => onEvent(v2, event),
+    adopt: (next) => adoptSetup(bridge, next),
+    close: () => closeBridge(bridge, "other"),
+  };
+}
