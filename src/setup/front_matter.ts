@@ -11,6 +11,7 @@ export interface Document {
   fault?: { line: number; cause: string };
 }
 
+const LENGTH_LIMIT = 100_000;
 const VALUE_LIMIT = 2000;
 
 type Parser = Runtime["parseYaml"];
@@ -59,8 +60,9 @@ export function parseDocument({ parseYaml }: Pick<Runtime, "parseYaml">, text: s
   if (!opening) return { fields: {}, body: text.trim() };
 
   const end = text.indexOf("\n---", opening.length);
-  if (end < 0) {
-    return { fields: {}, body: text.trim(), fault: { line: 1, cause: "Its front matter has no closing --- line." } };
+  if (end < 0 || end > LENGTH_LIMIT) {
+    const cause = `Its front matter has no closing --- line${end < 0 ? "" : ` within ${LENGTH_LIMIT} characters`}.`;
+    return { fields: {}, body: text.trim(), fault: { line: 1, cause } };
   }
 
   const yaml = text.slice(opening.length + 1, end + 1);

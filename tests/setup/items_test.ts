@@ -57,11 +57,12 @@ Deno.test("what Claude Code passes over is skipped and named", async () => {
     ".claude/agents/colon.md": agent("a:b"),
     ".claude/agents/escape.md": agent("../../x"),
     ".claude/agents/late.md": `\n${agent("late")}`,
+    ".claude/agents/long.md": agent("long", "a: [\n".repeat(30_000)),
     ".claude/agents/runs-on.md": md('name: on\ndescription: Use it\nuser: "hi"\n<example>'),
     ".claude/skills/loose.md": "A skill needs a folder",
     ".claude/workflows/scan.js": "",
   });
-  assert.deepEqual([setup.agents, setup.skills, setup.diagnostics.length], [[], [], 7]);
+  assert.deepEqual([setup.agents, setup.skills, setup.diagnostics.length], [[], [], 8]);
   assert.equal(setup.diagnostics.find(({ name }) => name === "on").line, 4);
 });
 

@@ -15,7 +15,7 @@ function expandBraces(pattern: string): string[] {
       const [before, after] = [next.slice(0, group.index), next.slice(group.index + group[0].length)];
       for (const choice of group[1]!.split(",").reverse()) pending.push(before + choice + after);
     }
-    if (done.length + pending.length > EXPANSION_LIMIT || pattern.length > LENGTH_LIMIT) return [pattern];
+    if (done.length + pending.length > EXPANSION_LIMIT) return [pattern];
   }
   return done;
 }
@@ -26,9 +26,11 @@ export function globsOf(paths: unknown): string[] {
     .map((glob) => glob.trim()).filter(Boolean);
 }
 
-/** A test of relative paths against gitignore patterns with braces. An invalid pattern matches nothing. */
+/** A test of relative paths against gitignore patterns with braces. An invalid or endless one matches nothing. */
 export function globMatcher(globs: string[]): (path: string) => boolean {
-  const patterns = globs.flatMap(expandBraces).map((glob) => glob.replace(/^\.\//, "/"));
+  const patterns = globs.filter(({ length }) => length <= LENGTH_LIMIT).flatMap(expandBraces).map((glob) =>
+    glob.replace(/^\.\//, "/")
+  );
   const matcher = ignore({ allowRelativePaths: true }).add(patterns);
   return (path) => {
     try {
