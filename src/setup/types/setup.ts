@@ -1,0 +1,127 @@
+import type { Hook, Permissions } from "./guards.ts";
+import type { Agent, LanguageServer, Server, Skill } from "./items.ts";
+import type { Diagnostic, ItemKind, Plugin } from "./origin.ts";
+
+/** Something that the repository supplies and that is held back until the user agrees. */
+export interface Waiting {
+  /** What kind of thing it is. */
+  kind: ItemKind;
+  /** Its name. For a server, the key in its file, which is what an approval records. */
+  name: string;
+  /** The file that defines it. */
+  file: string;
+  /** What it would run or loosen, with variables unexpanded and no `env` or header values. */
+  effect: string;
+  /** `approval` is a `.mcp.json` server in a trusted folder that nobody has approved. */
+  needs: "trust" | "approval";
+}
+
+/** The folders that a setup is read from. */
+export interface Places {
+  /** The start folder: `${CLAUDE_PROJECT_DIR}`. */
+  project: string;
+  /** The repository root, or the start folder outside git. */
+  root: string;
+  /** The folder under which trust is recorded: `root`, or the main checkout of a worktree. */
+  checkout: string;
+  /** The user's home folder. */
+  home: string;
+  /** `$CLAUDE_CONFIG_DIR`, else `~/.claude`. */
+  config: string;
+  /** The organisation's folder. */
+  managed: string;
+  /** Whether `root` is a git repository. */
+  repository: boolean;
+  /** The folders whose `.claude` holds the project's items: the start folder and its parents, nearest first. */
+  folders: string[];
+}
+
+/** The merged settings that are not items of their own. */
+export interface Settings {
+  /** Variables for every child process. */
+  env: Record<string, string>;
+  /** The agent that runs the main conversation. */
+  agent?: string;
+  /** The chosen output style. */
+  outputStyle?: string;
+  /** Globs of memory files to leave out. */
+  claudeMdExcludes: string[];
+  /** Whether the project's memory files may import from outside it. */
+  externalImports: boolean;
+  /** Whether the auto-memory index is loaded. */
+  autoMemory: boolean;
+  /** The folder of that index, when the user chose one. */
+  autoMemoryFolder?: string;
+  /** Replaces embedded shell with a notice. */
+  disableSkillShellExecution: boolean;
+  /** Wildcard patterns that an http hook's URL must match. Absent means any. */
+  allowedHttpHookUrls?: string[];
+}
+
+/** A file whose change alters hooks, rules, `env` or trust. */
+export interface WatchedFile {
+  /** It may not exist. */
+  file: string;
+  /** The `source` of the ConfigChange event. Absent for a file that is not Claude's settings. */
+  source?: "user_settings" | "project_settings" | "local_settings" | "policy_settings";
+}
+
+/** Everything that Claude Code would load in one folder, as plain data. Only what is in force is listed. */
+export interface Setup {
+  /** Where it was read from. */
+  places: Places;
+  /** Whether the user has trusted the folder. */
+  trusted: boolean;
+  /** Why: it is the home folder, or Claude Code's record, ours or `CLAUDE_BRIDGE_TRUST` names it. */
+  trustedBy?: "home" | "claude" | "bridge" | "environment";
+  /** Merged settings. */
+  settings: Settings;
+  /** Permission rules of every scope. */
+  permissions: Permissions;
+  /** Hooks of settings files and plugins, less those that are switched off. Duplicates are still there. */
+  hooks: Hook[];
+  /** Subagents, one a name. */
+  agents: Agent[];
+  /** Skills and commands, one a name. */
+  skills: Skill[];
+  /** Skills and commands that lost their name to another or are switched off. A host may still find them by itself. */
+  shadowed: Skill[];
+  /** MCP servers, one a name. */
+  servers: Server[];
+  /** Language servers. */
+  languageServers: LanguageServer[];
+  /** Enabled plugins. */
+  plugins: Plugin[];
+  /** What waits for trust or approval. */
+  waiting: Waiting[];
+  /** Files after whose change the setup should be loaded again. */
+  watched: WatchedFile[];
+  /** Every problem found. */
+  diagnostics: Diagnostic[];
+}
+
+/** A folder of Claude-format files to load in place of the usual search. */
+export interface Source {
+  /** The folder. A relative one starts at the project, and needs its trust. */
+  dir: string;
+  /** The subfolder of agents, or `false` for none. Default `agents`. */
+  agents?: string | false;
+  /** The subfolder of commands, or `false` for none. Default `commands`. */
+  commands?: string | false;
+  /** The subfolder of skills, or `false` for none. Default `skills`. */
+  skills?: string | false;
+  /** The prefix that an item gets when its name is taken. */
+  namespace?: string;
+}
+
+/** What to load. With no options, everything is found. */
+export interface SetupOptions {
+  /** Replaces the search for agents, commands, skills and servers. */
+  sources?: Source[];
+  /** Whether marketplace plugins load, and from where. On by default, unless `sources` is given. */
+  claudePlugins?: boolean | { claudeConfigDir?: string; cwd?: string };
+  /** `false` switches hooks off. */
+  hooks?: boolean;
+  /** `false` switches permission rules off. */
+  permissions?: boolean;
+}
