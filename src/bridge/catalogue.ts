@@ -106,7 +106,9 @@ const LISTING_BUDGET = 120_000;
 
 /** The skills that the model is told about, each once, with the description to show. */
 export function listedSkills({ skills }: Catalogue): { name: string; description: string; skill: Skill }[] {
-  const listed = [...skills].filter(([name, skill]) => skill.modelInvocable && !skill.aliases.includes(name));
+  const listed = [...skills].filter(([name, skill]) =>
+    skill.modelInvocable && !skill.unlisted && !skill.aliases.includes(name)
+  );
   const total = listed.reduce((sum, [, skill]) => sum + skill.description.length, 0);
   const room = total > LISTING_BUDGET ? Math.max(40, Math.floor(LISTING_BUDGET / listed.length)) : Infinity;
   return listed.map(([name, skill]) => {

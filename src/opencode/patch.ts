@@ -13,9 +13,9 @@ interface Section {
 function sectionsOf(patch: string): Section[] {
   const sections: Section[] = [];
   for (const line of patch.split(/\r?\n/)) {
-    const [, kind, path] = HEADER.exec(line) ?? [];
+    const [, kind, path = ""] = HEADER.exec(line) ?? [];
     const hunks = sections.at(-1)?.hunks;
-    if (kind) sections.push({ kind, path: path!.trim(), hunks: [[]] });
+    if (kind) sections.push({ kind, path: path.trim(), hunks: [[]] });
     else if (line.startsWith("@@")) hunks?.push([]);
     else if (!line.startsWith("***")) hunks?.at(-1)!.push(line);
   }
