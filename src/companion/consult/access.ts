@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import { matchesWildcard } from "../../permissions/mod.ts";
 import { loadSetup } from "../../setup/load.ts";
 import type { Companion } from "../companion.ts";
@@ -50,14 +51,23 @@ export function rulesFor(agent: Agent, access: Access): Rule[] {
   return [deny("*"), ...granted[access]];
 }
 
-/** Throws on a file that OpenCode's own `read` rules keep from the agent, as they do `.env` by default. */
+/** The rule that keeps a path from an agent. Naming an outside file is approval enough, unless a rule denies it. */
+function barrier({ rules }: Agent, path: string): Rule | undefined {
+  const deciding = (action: string) =>
+    rules.findLast((rule) => rule.action === action && covers(rule.resource, path, rule.effect));
+  const outside = isAbsolute(path) ? deciding(OUTSIDE) : undefined;
+  const read = deciding("read");
+  return outside?.effect === "deny" ? outside : read?.effect === "allow" ? undefined : read;
+}
+
+/** Throws on a file that OpenCode's own rules keep from the agent, as they do `.env` by default. */
 export function checkReadable(agent: Agent, files: Attachment[]): void {
-  const rules = agent.rules.filter(({ action }) => action === "read");
   for (const { name, resources } of files) {
-    const rule = resources.map((path) => rules.findLast(({ resource, effect }) => covers(resource, path, effect)))
-      .find((rule) => rule && rule.effect !== "allow");
+    const rule = resources.map((path) => barrier(agent, path)).find(Boolean);
     if (!rule) continue;
     const verdict = rule.effect === "deny" ? "denies it" : "asks for approval, which cannot be given here";
-    throw new Error(`Cannot attach "${name}": OpenCode's read rule "${rule.resource}" ${verdict}. Nothing was sent.`);
+    throw new Error(
+      `Cannot attach "${name}": OpenCode's ${rule.action} rule "${rule.resource}" ${verdict}. Nothing was sent.`,
+    );
   }
 }

@@ -3,6 +3,7 @@ import type { Attachment } from "../input/attachments.ts";
 import type { Reply } from "../opencode/api.ts";
 import type { OpenCode } from "../opencode/warm.ts";
 import { readDefaults } from "../store/defaults.ts";
+import { withLock } from "../store/lock.ts";
 import { changeSession, createSession, hasSession, type Session, timedName, timestamp } from "../store/sessions.ts";
 import { accessFor, checkReadable, rulesFor } from "./access.ts";
 import { mapChunks } from "./map_chunks.ts";
@@ -29,19 +30,21 @@ export interface Question {
 type Outcome = Pick<Reply, "text" | "model"> & { changes: Partial<Session> };
 
 /** The active session's id. With none, a session is started with the defaults. */
-async function activeSession(companion: Companion, opencode: OpenCode, kind: string, call: Call): Promise<string> {
+function activeSession(companion: Companion, opencode: OpenCode, kind: string, { signal }: Call): Promise<string> {
   const { runtime, directory } = companion;
-  const name = timedName(runtime, kind);
-  // Another server may have ended it.
-  if (companion.active && !hasSession(runtime, companion.active)) companion.active = undefined;
-  for (let attempt = 1; !companion.active; attempt++) {
+  // Under a lock, so that first questions which arrive together share one session.
+  return withLock(runtime, `@start-${runtime.pid}`, signal, async () => {
+    // Another server may have ended it.
+    if (companion.active && hasSession(runtime, companion.active)) return companion.active;
     const { values } = readDefaults(runtime);
     // A wrong default must not be saved in a session, where it would outlive its correction.
     resolve(opencode, values);
-    const id = attempt === 1 ? name : `${name}-${attempt}`;
-    if (await createSession(runtime, { id, ...values, directory }, call.signal)) companion.active ??= id;
-  }
-  return companion.active;
+    const name = timedName(runtime, kind);
+    for (let attempt = 1;; attempt++) {
+      const id = attempt === 1 ? name : `${name}-${attempt}`;
+      if (await createSession(runtime, { id, ...values, directory }, signal)) return companion.active = id;
+    }
+  });
 }
 
 /** The settings of one turn. `plan` borrows its agent, and keeps the session's model. */

@@ -3,8 +3,9 @@ import type { Choice, Reply } from "../opencode/api.ts";
 import type { OpenCode } from "../opencode/warm.ts";
 
 const WATCH_MS = 250;
-/** OpenCode retries a failing provider for a long time. We stop when it starts this attempt. */
-const LAST_ATTEMPT = 3;
+/** OpenCode retries a failing provider for a long time. We stop at this many failures, or at a longer pause. */
+const MOST_FAILURES = 4;
+const LONGEST_PAUSE_MS = 120_000;
 /** How often the model is told to stop before we give up waiting for that. */
 const INTERRUPTS = 20;
 const NO_APPROVAL = "This needs the user's approval, and nobody can give it here. Answer without it.";
@@ -46,7 +47,8 @@ export async function runTurn(consultation: Consultation, session: string, promp
     // These fail when another turn has just answered the same request, or when the prompt is about to fail too.
     await api.refuseApprovals(NO_APPROVAL).catch(() => {});
     const retry = await api.retrying(session).catch(() => undefined);
-    return retry && retry.attempt >= LAST_ATTEMPT ? `${model} keeps failing: ${retry.message}` : undefined;
+    const hopeless = retry && (retry.failures >= MOST_FAILURES || retry.at - runtime.now() > LONGEST_PAUSE_MS);
+    return hopeless ? `${model} keeps failing: ${retry.message}` : undefined;
   }
 
   call.signal.throwIfAborted();

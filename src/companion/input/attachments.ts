@@ -1,7 +1,8 @@
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { relative, sep } from "node:path";
 import { createPolicy } from "../../permissions/mod.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { loadSetup } from "../../setup/load.ts";
+import { isInside, resolveWritten } from "../../setup/paths.ts";
 import { languageOf } from "./language.ts";
 import { figure, LIMITS } from "./limits.ts";
 
@@ -19,14 +20,8 @@ export interface Attachment {
   size: number;
 }
 
-/** The absolute form of a path that a caller typed. */
-export function locate({ home }: Runtime, directory: string, path: string): string {
-  return resolve(directory, /^~[\\/]/.test(path) ? join(home, path.slice(2)) : path);
-}
-
 function shorten(folder: string, path: string): string {
-  const inside = relative(folder, path);
-  return (inside.split(sep)[0] === ".." || isAbsolute(inside) ? path : inside).replaceAll(sep, "/");
+  return (isInside(folder, path) ? relative(folder, path) : path).replaceAll(sep, "/");
 }
 
 function splitLines(text: string): string[] {
@@ -51,14 +46,14 @@ export function inlineCode(text: string): Attachment {
 /** Reads files for a model. Throws on the first that is denied, missing, binary or beyond the limits. */
 export async function readAttachments(runtime: Runtime, directory: string, paths: string[]): Promise<Attachment[]> {
   if (paths.length === 0) return [];
-  if (paths.length > LIMITS.files) throw new Error(`${paths.length} files are over the limit of ${LIMITS.files}.`);
+  if (paths.length > LIMITS.files) throw new Error(`Too many files: one call takes ${LIMITS.files}.`);
   const { fs } = runtime;
   const { permissions, places } = loadSetup(runtime, directory);
   const policy = createPolicy(runtime, { ...permissions, defaultMode: undefined }, places);
 
   const files: Attachment[] = [];
   let bytes = 0;
-  for (const path of new Set(paths.map((path) => locate(runtime, directory, path)))) {
+  for (const path of new Set(paths.map((path) => resolveWritten(path, directory, runtime.home)))) {
     const name = shorten(directory, path) || ".";
     const refusal = (cause: string) => new Error(`Cannot attach "${name}": ${cause}. Nothing was sent.`);
     const real = fs.realPath(path);

@@ -2,8 +2,8 @@ import { basename, extname } from "node:path";
 
 type Language = { name: string; aceMode?: string; extensions?: readonly string[]; filenames?: readonly string[] };
 
-/** Extensions that only a file's content would settle. */
-const SHARED: Record<string, string> = { ".h": "C or C++", ".m": "Objective-C or MATLAB" };
+/** Extensions for which the ranking below picks badly. */
+const SHARED: Record<string, string> = { ".fs": "F#", ".h": "C or C++", ".m": "Objective-C or MATLAB" };
 
 /** Names a file's language from GitHub Linguist's data, or gives `undefined` when it has none. */
 export async function languageOf(path: string): Promise<string | undefined> {

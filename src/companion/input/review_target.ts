@@ -2,40 +2,14 @@ import { LIMITS } from "./limits.ts";
 
 /** The most words that are tried together as one path with spaces. */
 const LONGEST_NAME = 12;
-/** No list of paths within the limits is longer. */
-const LONGEST_LIST = LIMITS.files * 260;
+/** More words than any list within the limits has, so the rest need not be looked at. */
+const MOST_WORDS = (LIMITS.files + 1) * LONGEST_NAME;
 
-/** Characters that are common in code and rare in paths. */
-const CODE = /[;{}=<>|`$"'!?]|\w\(|^[#*]|(^|\s)(\/\/|\/\*|[-+*/%&:]+(\s|$))/;
-const ENDS_AS_FILE = /\.[A-Za-z]\w{0,11}$/;
-
-const unquote = (text: string) => text.replace(/^(["'])(.*)\1$/, "$2");
-
-function looksLikePath(text: string): boolean {
-  return !CODE.test(text) && (ENDS_AS_FILE.test(text) || /[\\/]/.test(text) && !/\s/.test(text));
-}
-
-/** Splits one line into files, and the runs of words between them that name none. The longest name wins. */
-function splitLine(line: string, exists: (path: string) => boolean): { found: string[]; missing: string[] } {
-  const words = [...line.matchAll(/"[^"]+"|'[^']+'|[^\s,]+/g)];
-  const span = (from: number, to: number) =>
-    unquote(line.slice(words[from]?.index, (words[to]?.index ?? 0) + (words[to]?.[0].length ?? 0)));
-  const found: string[] = [];
-  const missing: string[] = [];
-  let unknownSince: number | undefined;
-  for (let from = 0; from < words.length; from++) {
-    let to = Math.min(words.length, from + LONGEST_NAME) - 1;
-    while (to >= from && !exists(span(from, to))) to--;
-    if (to >= from) {
-      found.push(span(from, to));
-      [from, unknownSince] = [to, undefined];
-    } else {
-      if (unknownSince !== undefined) missing.pop();
-      missing.push(span(unknownSince ??= from, from));
-    }
-  }
-  return { found, missing };
-}
+const WORD = /"[^"\n]{1,1000}"|'[^'\n]{1,1000}'|[^\s,]+/g;
+/** What is common in code and rare in paths. */
+const CODE = /[;{}=<>|`$"'!?]|\w\(|^(#|\/\/|\/\*)|(^|\s)[-+*/%&:]{1,3}(\s|$)/;
+/** A last word with an extension or a separator. */
+const PATH_ENDING = /\.[A-Za-z]\w{0,11}$|[\\/][^\s\\/]*$/;
 
 /**
  * Tells a list of paths from code, and gives the paths, or `undefined` for code.
@@ -43,23 +17,40 @@ function splitLine(line: string, exists: (path: string) => boolean): { found: st
  * It is a list when all of it names files. Throws when it reads like a list but part of it names none.
  */
 export function pathsIn(input: string, exists: (path: string) => boolean): string[] | undefined {
-  if (input.length > LONGEST_LIST) return undefined;
-  const text = input.trim();
-  const lines = text.split(/\r?\n/).map((line) => line.trim()).filter(Boolean);
-  const paths: string[] = [];
-  const mistyped: string[] = [];
-  for (const line of lines) {
-    const { found, missing } = splitLine(line, exists);
-    // A word alone is nothing to review, so it must be a path.
-    const listed = /^[\w.-]+$/.test(text) || line.split(",").map((entry) => unquote(entry.trim())).filter(Boolean)
-      .every((entry) => exists(entry) || looksLikePath(entry) || missing.every(looksLikePath));
-    if (!listed) return undefined;
-    paths.push(...found);
-    mistyped.push(...missing);
+  const words: { start: number; end: number }[] = [];
+  for (const { index, 0: word } of input.matchAll(WORD)) {
+    if (words.push({ start: index, end: index + word.length }) === MOST_WORDS) break;
   }
-  if (mistyped.length === 0) return paths.length > 0 ? paths : undefined;
+  const span = (from: number, to: number) =>
+    input.slice(words[from]?.start, words[to]?.end).replace(/^(["'])(.*)\1$/, "$2");
+  const endsEntry = (at: number) =>
+    !words[at] || !words[at + 1] || /[,\n]/.test(input.slice(words[at].end, words[at + 1]?.start));
+  const isFile = (from: number, to: number) => exists(span(from, to));
+
+  const found: string[] = [];
+  const missing: string[] = [];
+  let bareWords = 0;
+  for (let from = 0; from < words.length && found.length + missing.length <= LIMITS.files;) {
+    const ends = words.slice(from, from + LONGEST_NAME).map((_, offset) => from + offset);
+    const fileEnd = ends.findLast((to) => isFile(from, to));
+    const to = fileEnd ??
+      ends.find((to) => endsEntry(to) || isFile(to + 1, to + 1) || PATH_ENDING.test(span(from, to)));
+    if (to === undefined) return undefined;
+    const name = span(from, to);
+    if (fileEnd === undefined && CODE.test(name)) return undefined;
+    if (fileEnd === undefined && !PATH_ENDING.test(name)) {
+      // A word that stands alone may be a mistyped `Makefile`. Among other words it is code.
+      if (from !== to || !endsEntry(from - 1) || !endsEntry(to)) return undefined;
+      bareWords++;
+    }
+    (fileEnd === undefined ? missing : found).push(name);
+    from = to + 1;
+  }
+
+  if (missing.length === 0) return found.length > 0 ? found : undefined;
+  if (bareWords > 1 && bareWords === found.length + missing.length) return undefined;
   throw new Error(
-    `There is no such file: ${mistyped.map((path) => `"${path}"`).join(", ")}. Nothing was reviewed. ` +
+    `There is no such file: ${missing.map((path) => `"${path}"`).join(", ")}. Nothing was reviewed. ` +
       "If this is code rather than a path, put it in a ``` fence.",
   );
 }

@@ -60,6 +60,16 @@ export interface Reply {
   cut: boolean;
 }
 
+/** A request that OpenCode is about to repeat. */
+export interface Retry {
+  /** How often it has failed. */
+  failures: number;
+  /** When it is repeated, in milliseconds since the epoch. */
+  at: number;
+  /** The provider's error. */
+  message: string;
+}
+
 /** What the companion needs of a running OpenCode, whichever version it is. */
 export interface Api {
   /** Lists the models. */
@@ -77,7 +87,7 @@ export interface Api {
   /** Rejects every request for approval that is waiting, and tells the model why. */
   refuseApprovals(message: string): Promise<void>;
   /** The provider error after which OpenCode is about to try again, if there is one. */
-  retrying(session: string): Promise<{ attempt: number; message: string } | undefined>;
+  retrying(session: string): Promise<Retry | undefined>;
   /** Stops the model. */
   interrupt(session: string): Promise<void>;
   /** Deletes a session, if it is there. */

@@ -1,4 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { parse } from "jsonc-parser";
 import type { Loopback } from "../../runtime/loopback.ts";
+import { headline } from "../secrets.ts";
 
 /** The first request for a folder loads its config and plugins, which may install packages. */
 const PATIENCE_MS = 120_000;
@@ -13,6 +16,13 @@ export interface Http {
   wait<T = void>(path: string, body?: unknown): Promise<T>;
 }
 
+type Failure = { name?: string; _tag?: string; message?: string; data?: { path?: string; message?: string } };
+
+function explain(body: string): string {
+  const { name, _tag, message, data }: Failure = parse(body) ?? {};
+  return [name ?? _tag, data?.path, headline(message ?? data?.message ?? "")].filter(Boolean).join(": ");
+}
+
 /** Connects to the server on a port, for work in one folder. */
 export function connect(loopback: Loopback, port: number, password: string, directory: string): Http {
   const headers = {
@@ -24,15 +34,22 @@ export function connect(loopback: Loopback, port: number, password: string, dire
     loopback.request({ port, method, path, headers, body: JSON.stringify(body), signal }).catch((error: Error) => {
       throw new Error(`OpenCode stopped answering (${error.message}). The next call starts it again.`);
     });
-  const prompt = (method: string, path: string, body?: unknown) =>
-    request(method, path, body, AbortSignal.timeout(PATIENCE_MS));
+  async function quick(method: string, path: string, body?: unknown) {
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    while (true) {
+      const reply = await request(method, path, body, signal);
+      // OpenCode 2 is "unavailable" while a folder's plugins load.
+      if (reply.status !== 503 || method !== "GET") return reply;
+      await sleep(100);
+    }
+  }
   const read = ({ status, body }: { status: number; body: string }) => {
-    if (status >= 300) throw new Error(`OpenCode answered with HTTP ${status}: ${body}`);
+    if (status >= 300) throw new Error(`OpenCode answered with HTTP ${status}. ${explain(body)}`.trim());
     return body ? JSON.parse(body) : undefined;
   };
   return {
-    send: (method, path, body) => prompt(method, path, body).then(read),
-    find: (method, path) => prompt(method, path).then((reply) => reply.status === 404 ? undefined : read(reply)),
+    send: (method, path, body) => quick(method, path, body).then(read),
+    find: (method, path) => quick(method, path).then((reply) => reply.status === 404 ? undefined : read(reply)),
     wait: (path, body) => request("POST", path, body).then(read),
   };
 }

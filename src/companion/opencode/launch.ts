@@ -3,11 +3,12 @@ import { parse } from "jsonc-parser";
 import { LOOPBACK, type Loopback } from "../../runtime/loopback.ts";
 import { packageFolder } from "../../runtime/package.ts";
 import type { Env, Outcome, Runtime } from "../../runtime/ports.ts";
-import { loadSetup } from "../../setup/load.ts";
 import type { Options } from "../options.ts";
+import { headline } from "../secrets.ts";
 import type { Api } from "./api.ts";
 import { connect } from "./http.ts";
 import { locateOpenCode } from "./locate.ts";
+import { checkTrust } from "./trust.ts";
 import { apiV1 } from "./v1.ts";
 import { apiV2 } from "./v2.ts";
 
@@ -69,20 +70,19 @@ function environment(runtime: Runtime, directory: string, { write }: Options, pa
     OPENCODE_PASSWORD: password,
     OPENCODE_SERVER_PASSWORD: password,
     OPENCODE_SERVER_USERNAME: "opencode",
-    // A repository's own OpenCode config can name plugins and servers to run.
-    ...!loadSetup(runtime, directory).trusted && { OPENCODE_DISABLE_PROJECT_CONFIG: "1" },
   };
 }
 
 function failure(program: string, { ending, code, stderr, stdout }: Outcome): Error {
   const how = ending === "exited" ? `it exited with code ${code}` : ending === "failed" ? "it cannot run" : "it hung";
-  return new Error(`OpenCode (${program}) did not start: ${how}.\n${stderr || stdout}`.trim());
+  return new Error(`OpenCode (${program}) did not start: ${how}. ${headline(stderr || stdout)}`.trim());
 }
 
 /** Gives the function that starts the user's OpenCode, of either version, on loopback behind a random password. */
 export function launcher(runtime: Runtime, loopback: Loopback, directory: string, options: Options): Launch {
   return async (signal) => {
     const program = locateOpenCode(runtime);
+    checkTrust(runtime, directory);
     const password = crypto.randomUUID();
     const command = { cwd: directory, env: environment(runtime, directory, options, password), signal };
 

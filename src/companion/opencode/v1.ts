@@ -1,3 +1,4 @@
+import { ASK_TOOL } from "../../opencode/v1/api.ts";
 import { secretsIn } from "../secrets.ts";
 import { type Api, type Rule, splitModel } from "./api.ts";
 import type { Http } from "./http.ts";
@@ -10,7 +11,7 @@ type Message = {
   info: ModelRef & { finish?: string; error?: { name: string; data?: { message?: string } } };
   parts: { type: string; text?: string }[];
 };
-type Status = { type: string; attempt: number; message: string };
+type Status = { type: string; attempt: number; next: number; message: string };
 
 const nameOf = ({ providerID, modelID }: ModelRef) => `${providerID}/${modelID}`;
 const toWire = ({ action, resource, effect }: Rule) => ({ permission: action, pattern: resource, action: effect });
@@ -35,7 +36,7 @@ export function apiV1({ send, find, wait }: Http, directory: string): Api {
       ));
     },
     // This version does not list the plugins that loaded, so the bridge is known by a tool of its own.
-    hasBridge: async () => (await send<string[]>("GET", "/experimental/tool/ids")).includes("bridge_ask"),
+    hasBridge: async () => (await send<string[]>("GET", "/experimental/tool/ids")).includes(ASK_TOOL),
     async create(title, { rules }) {
       return (await send<{ id: string }>("POST", "/session", { title, permission: rules.map(toWire) })).id;
     },
@@ -68,7 +69,9 @@ export function apiV1({ send, find, wait }: Http, directory: string): Api {
     },
     async retrying(id) {
       const status = (await send<Record<string, Status>>("GET", "/session/status"))[id];
-      return status?.type === "retry" ? status : undefined;
+      return status?.type === "retry"
+        ? { failures: status.attempt, at: status.next, message: status.message }
+        : undefined;
     },
     interrupt: (id) => send("POST", `/session/${id}/abort`, {}),
     remove: (id) => find("DELETE", `/session/${id}`),

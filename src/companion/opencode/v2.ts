@@ -12,7 +12,7 @@ type Answer = {
   model: ModelRef;
   content: { type: string; text?: string }[];
   finish?: string;
-  retry?: { attempt: number; error: Failure };
+  retry?: { attempt: number; at: number; error: Failure };
 };
 type Message = Answer | { type: "idle"; outcome: string; error?: Failure } | { type: "user" };
 
@@ -97,7 +97,7 @@ export function apiV2({ send, find, wait }: Http, directory: string): Api {
     },
     async retrying(id) {
       const retry = (await latestTurn(id)).answer?.retry;
-      return retry && { attempt: retry.attempt, message: retry.error.message };
+      return retry && { failures: retry.attempt - 1, at: retry.at, message: retry.error.message };
     },
     interrupt: (id) => send("POST", `/api/session/${id}/interrupt`),
     remove: (id) => find("DELETE", `/api/session/${id}`),

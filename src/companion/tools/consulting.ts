@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { resolveWritten } from "../../setup/paths.ts";
 import type { Companion } from "../companion.ts";
 import { consult } from "../consult/conversation.ts";
 import { askPanel } from "../consult/panel.ts";
 import { paragraphs } from "../consult/prompts.ts";
-import { inlineCode, locate, readAttachments, totalLines } from "../input/attachments.ts";
+import { inlineCode, readAttachments, totalLines } from "../input/attachments.ts";
 import { figure, LIMITS } from "../input/limits.ts";
 import { pathsIn } from "../input/review_target.ts";
 import { EFFECTS, NAME, type Tool, tool } from "./tool.ts";
@@ -50,7 +51,10 @@ export const CONSULTING: Record<string, Tool> = {
     },
     async run(companion, { code_or_file: target, focus }, call) {
       const { runtime, directory } = companion;
-      const paths = pathsIn(target, (path) => runtime.fs.realPath(locate(runtime, directory, path)) !== undefined);
+      const paths = pathsIn(
+        target,
+        (path) => runtime.fs.realPath(resolveWritten(path, directory, runtime.home)) !== undefined,
+      );
       const files = paths ? await attach(companion, paths) : [inlineCode(target)];
       if (totalLines(files) === 0) throw new Error(`There is nothing to review: "${target}" is empty.`);
       const text = `Review ${files.map(({ name }) => name).join(", ")}. Focus: ${focus?.trim() || USUAL_FOCUS}`;
