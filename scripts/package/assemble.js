@@ -21,7 +21,6 @@ const NOTICES = "THIRD_PARTY_NOTICES.md";
 /** @type {import("./bundle.js").Part[]} */
 const PARTS = [
   { entry: "mod.ts", name: "index", chunks: "plugin" },
-  { entry: "tui.ts", name: "tui", chunks: "tui" },
   { entry: "src/cli/main.ts", name: "cli", chunks: "cli" },
 ];
 
@@ -41,10 +40,7 @@ export async function assemble(out, writeTypes) {
   const work = `${out}.${process.pid}`;
   const draft = join(work, "new");
   try {
-    const parts = PARTS.filter(({ entry }) =>
-      existsSync(join(ROOT, entry)) || console.error(`MISSING ${entry}: left out`)
-    );
-    const bundles = await Promise.all(parts.map((part) => bundle(part, ROOT, draft)));
+    const bundles = await Promise.all(PARTS.map((part) => bundle(part, ROOT, draft)));
     for (const { path, text } of bundles.flatMap(({ files }) => files)) {
       mkdirSync(dirname(path), { recursive: true });
       const isBin = path === join(draft, "cli.js");
@@ -79,7 +75,7 @@ function manifest(typed) {
     type: "module",
     main: "./index.js",
     ...types,
-    exports: { ".": plugin, "./server": plugin, "./tui": "./tui.js", "./package.json": "./package.json" },
+    exports: { ".": plugin, "./server": plugin, "./package.json": "./package.json" },
     bin: { "claude-bridge": "cli.js" },
   };
 }

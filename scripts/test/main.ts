@@ -7,8 +7,8 @@ const CHECKS = {
   build: ["run", "-A", "scripts/build_npm.ts"],
   format: ["fmt", "--check"],
   lint: ["lint"],
-  types: ["check", "mod.ts", "tui.ts", "src", "scripts"],
-  "doc comments": ["doc", "--lint", "mod.ts", "tui.ts"],
+  types: ["check", "mod.ts", "src", "scripts"],
+  "doc comments": ["doc", "--lint", "mod.ts"],
   "JSR package": ["publish", "--dry-run", "--allow-dirty"],
 };
 

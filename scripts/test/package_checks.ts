@@ -71,11 +71,10 @@ for (
       join(consumer.cwd, "imports.js"),
       `import plugin, { createClaudeBridge } from "${manifest.name}";
       import server from "${manifest.name}/server";
-      import tui from "${manifest.name}/tui";
-      const functions = [plugin.server, plugin.setup, server.server, tui.setup, createClaudeBridge];
+      const functions = [plugin.server, plugin.setup, server.server, createClaudeBridge];
       console.log(functions.filter((value) => typeof value === "function").length + " functions");`,
     );
-    assert.equal(await succeed([...argv, "imports.js"], consumer), "5 functions");
+    assert.equal(await succeed([...argv, "imports.js"], consumer), "4 functions");
   });
 }
 

@@ -25,7 +25,7 @@ const SETUP = {
     ".claude/commands/empty.md": "",
     ".claude/commands/fields.md": item("description: { a: 1 }\nagent: 7\nsubtask: perhaps\nmodel: 3"),
     ".claude/skills/binary/SKILL.md": BINARY,
-    ".claude/skills/escaping/SKILL.md": item("name: ../../../../../../escaped\ndescription: Leaves its folder"),
+    ".claude/skills/escaping/SKILL.md": item("name: ../../escaped\ndescription: Leaves its folder"),
     ".claude/settings.json": {
       hooks: { PreToolUse: [7, { matcher: "(", hooks: [{}] }] },
       permissions: { deny: ["Bash(", 7] },
