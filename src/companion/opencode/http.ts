@@ -20,7 +20,7 @@ type Failure = { name?: string; _tag?: string; message?: string; data?: { path?:
 
 function explain(body: string): string {
   const { name, _tag, message, data }: Failure = parse(body) ?? {};
-  return [name ?? _tag, data?.path, headline(message ?? data?.message ?? "")].filter(Boolean).join(": ");
+  return [name ?? _tag, data?.path ?? headline(message ?? data?.message ?? "")].filter(Boolean).join(": ");
 }
 
 /** Connects to the server on a port, for work in one folder. */

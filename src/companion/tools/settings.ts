@@ -112,7 +112,8 @@ export const SETTINGS_TOOLS: Record<string, Tool> = {
       const { runtime, server } = companion;
       const keys = SETTINGS.filter((key) => given[key] !== undefined);
       if (keys.length === 0) throw new Error("Give a model, an agent or a variant.");
-      const { values } = readDefaults(runtime);
+      // Only the file's own variant may be dropped for a new model, not one that a variable sets.
+      const { values } = readDefaults({ ...runtime, env: { ...runtime.env, [VARIABLES.variant]: undefined } });
       await saveDefaults(runtime, await server.use((opencode) => checkChanges(opencode, values, given)), signal);
       const overriding = keys.map((key) => VARIABLES[key]).filter((variable) => runtime.env[variable]?.trim());
       const note = overriding.length > 0 ? `, but overridden for now by ${overriding.join(" and ")}` : "";
