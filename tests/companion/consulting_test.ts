@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { KEY, open, source, until } from "./support.ts";
+import { connect, KEY, open, source, until } from "./support.ts";
 
 const partOf = (prompt) => Number(prompt.match(/You are reading part (\d+)/)?.[1]);
 const never = () => new Promise(() => {});
@@ -213,6 +213,17 @@ Deno.test("bad input is refused before OpenCode is started", async (t) => {
   assert.match(await companion.fail("discuss", { message: " " }), /Must not be empty/);
   assert.deepEqual(companion.fake.signals, []);
   assert.equal(await companion.call("sessions"), "There are no sessions.");
+});
+
+Deno.test("OpenCode's own rules hold for attachments, from a subfolder and through a link", async () => {
+  await using companion = await open({ files: { "own/a.txt": "x", "sub/own/b.txt": "x", "~/vault/c.txt": "x" } });
+  const project = join(companion.dirs.project, "sub");
+  symlinkSync(join(project, "own/b.txt"), join(project, "link.txt"));
+  await using inner = await connect({ ...companion.dirs, project }, companion.fake);
+  for (const file of ["../own/a.txt", "own/b.txt", "link.txt", "~/vault/c.txt"]) {
+    assert.match(await inner.fail("discuss", { message: "Look", files: [file] }), /OpenCode's \w+ rule .* denies it/);
+  }
+  assert.deepEqual(companion.fake.turns, []);
 });
 
 Deno.test("a file with a byte-order mark and Windows line ends reads as a clean one", async () => {

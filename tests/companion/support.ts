@@ -59,6 +59,8 @@ export async function spawnCompanion({ cwd, env }, [command, ...args] = SERVER) 
 const RULES = [
   { action: "*", resource: "*", effect: "allow" },
   { action: "read", resource: "*.env", effect: "ask" },
+  { action: "read", resource: "own/*", effect: "deny" },
+  { action: "external_directory", resource: "*/vault/*", effect: "deny" },
 ];
 
 /** An OpenCode in memory. `answer` plays the model, and `turns` records what it was asked. */

@@ -10,7 +10,7 @@ import { figure, LIMITS } from "./limits.ts";
 export interface Attachment {
   /** Its path from the project's folder, or its whole path when it lies outside. */
   name: string;
-  /** Its paths as OpenCode's rules see them: as given, and with links followed. */
+  /** Its paths for OpenCode's rules. Those start at the repository root in version 1, and at the project in 2. */
   resources: string[];
   /** Its language, where that is known. */
   language?: string;
@@ -69,7 +69,10 @@ export async function readAttachments(runtime: Runtime, directory: string, paths
     }
     const text = fs.readText(real);
     if (text.includes("\0")) throw refusal("it is binary, or text that is not saved as UTF-8");
-    const resources = [path, real].map((each) => shorten(places.root, each));
+    const resources = [path, real].flatMap((each) => [
+      shorten(places.root, each),
+      ...isInside(directory, each) ? [shorten(directory, each)] : [],
+    ]);
     files.push({ name, resources, language: await languageOf(path), lines: splitLines(text), size: info.size });
     if (totalLines(files) > LIMITS.lines) {
       throw refusal(`it is too long, as one call takes ${figure(LIMITS.lines)} lines`);
