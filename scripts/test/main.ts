@@ -1,6 +1,6 @@
 // Runs every check and test, and installs the real programs that the tests need.
 // Usage: deno task test
-import { OPENCODES, provideAll } from "../harness/mod.ts";
+import { HOSTS, provideAll } from "../harness/mod.ts";
 import { check, finish, runTests } from "./steps.ts";
 
 const CHECKS = {
@@ -12,5 +12,5 @@ const CHECKS = {
   "JSR package": ["publish", "--dry-run", "--allow-dirty"],
 };
 
-provideAll([...OPENCODES, "bun"]);
+provideAll([...HOSTS, "bun"]);
 finish([...Object.entries(CHECKS).map(([name, args]) => check(name, args)), runTests(["--parallel", "tests"])]);
