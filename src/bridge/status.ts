@@ -1,10 +1,19 @@
-import { describeHook, summarizeRun } from "../hooks/mod.ts";
+import { summarizeRun } from "../hooks/mod.ts";
+import { createReport, hookTitle, reportText, shortener } from "../report/mod.ts";
 import type { Bridge } from "./state.ts";
 
+const SHOWN_RUNS = 10;
+
 /** What `/claude-bridge` shows: the doctor's summary, and the latest hook runs. */
-export function statusReport({ recentRuns }: Bridge): string {
-  const runs = recentRuns.slice(-10).map((run) =>
-    `  ${run.event}  ${summarizeRun(run)}  ${run.ms} ms  ${describeHook(run.hook)}`
-  );
-  return [runs.length > 0 ? "Latest hook runs:" : "No hook has run yet.", ...runs].join("\n");
+export function statusReport({ runtime, setup, catalogue, host, options, recentRuns }: Bridge): string {
+  const report = createReport({ runtime, setup, catalogue, version: host.version, memory: options.memory });
+  const short = shortener(setup.places);
+  const runs = recentRuns.slice(-SHOWN_RUNS)
+    .map((run) => `  ${short(hookTitle(run.hook))}  ${summarizeRun(run)}, ${run.ms} ms`);
+  return [
+    reportText(report, { home: runtime.home, extent: "problems" }),
+    "",
+    runs.length > 0 ? "Latest hook runs:" : "No hook has run yet.",
+    ...runs,
+  ].join("\n");
 }

@@ -1,13 +1,16 @@
+/**
+ * The `claude-bridge` command, which runs when this module is imported.
+ *
+ * `run.ts` reads the arguments against the table in `usage.ts`, and loads one file of `commands/`. `opencode/` holds what
+ * the commands know of the user's OpenCode: its version, its config files, and the copy of the bridge that it loads.
+ *
+ * @module
+ */
 import process from "node:process";
-import manifest from "../../deno.json" with { type: "json" };
+import { packageFolder } from "../runtime/package.ts";
 import { createRuntime } from "../runtime/system.ts";
+import { systemTerminal } from "../runtime/terminal.ts";
+import { run } from "./run.ts";
 
-const [command] = process.argv.slice(2);
-if (command === "mcp") {
-  const { serveCompanion } = await import("../companion/mod.ts");
-  await serveCompanion(await createRuntime(), process.cwd());
-} else if (command === "--version") console.log(manifest.version);
-else {
-  console.log("Usage: claude-bridge mcp | --version | --help");
-  process.exitCode = command === "--help" ? 0 : 2;
-}
+const runtime = await createRuntime();
+process.exitCode = await run({ runtime, terminal: systemTerminal(), directory: process.cwd(), packageFolder });

@@ -1,0 +1,55 @@
+import { dirname } from "node:path";
+import { shortener } from "../../report/words.ts";
+import { claudeMcp, claudeUsesCopy, COMPANION, companionEntry, companionOwner } from "../claude.ts";
+import type { Command, Context } from "../context.ts";
+import { requireSound, textToEdit, withoutPlugin } from "../opencode/edit.ts";
+import { entriesOf, isBridge, userCopy } from "../opencode/entries.ts";
+import { requireInside } from "../opencode/project_copy.ts";
+import { type Scope, scopeOf } from "../opencode/scope.ts";
+import { pluginFiles, surveyOpenCode } from "../opencode/survey.ts";
+
+/** Takes the bridge out of a scope's configs, and gives those that had it. */
+function unregister({ runtime }: Context, { configs, root, copy }: Scope): string[] {
+  requireSound(configs);
+  const edits = configs.flatMap((config) => {
+    const places = entriesOf(config).filter((entry) => isBridge(runtime, entry)).map(({ at }) => at);
+    if (places.length === 0) return [];
+    return { file: config.file, text: places.reduceRight(withoutPlugin, textToEdit(runtime, config.file)) };
+  });
+  if (root) requireInside(runtime, root, [copy, ...edits.map(({ file }) => file)]);
+  for (const { file, text } of edits) runtime.fs.writeText(file, text);
+  return edits.map(({ file }) => file);
+}
+
+async function unregisterCompanion(context: Context): Promise<void> {
+  const { print } = context.terminal;
+  if (companionOwner(context) !== "ours") print("Claude Code does not have the companion.");
+  else if (await claudeMcp(context, ["remove", ...companionEntry(context)])) {
+    print(`Removed ${COMPANION} from Claude Code.`);
+  }
+}
+
+/** Removes the bridge's entry, and its copy unless something else uses that. */
+export const uninstall: Command = async (context) => {
+  const { runtime, terminal, directory, flags } = context;
+  const short = shortener({ project: directory, home: runtime.home });
+  const say = (text: string) => terminal.print(short(text));
+  const scope = flags.companion ? undefined : scopeOf(context);
+  const changed = scope ? unregister(context, scope) : await unregisterCompanion(context);
+  for (const file of changed ?? []) say(`Removed the bridge from ${file}.`);
+  if (changed?.length === 0) {
+    say(`The bridge is not registered in ${scope?.root ? "this repository's" : "your"} config.`);
+  }
+
+  const copy = scope?.copy ?? userCopy(runtime);
+  const { registered } = surveyOpenCode(runtime, directory);
+  const user = registered.find(({ path }) => path === copy)?.file ??
+    (scope?.root ? pluginFiles(runtime, dirname(copy), true)[0]?.file : claudeUsesCopy(context) && "Claude Code");
+  if (runtime.fs.stat(copy)) {
+    if (!user) runtime.fs.remove(copy);
+    say(user ? `Kept ${copy}, which ${user} uses.` : `Removed ${copy}.`);
+  }
+  for (const { file } of scope ? registered : []) say(`OpenCode still loads it here through ${file}.`);
+  if (changed?.length) say("Restart any OpenCode that is running.");
+  return 0;
+};

@@ -1,0 +1,107 @@
+import { basename, resolve } from "node:path";
+import { EVENTS, type Payload } from "../hooks/mod.ts";
+import { TOOLS } from "../opencode/tool_table.ts";
+import { SUBJECTS } from "../report/matchers.ts";
+import { HOOK_EVENTS, type HookEvent } from "../setup/events.ts";
+import { resolveWritten } from "../setup/paths.ts";
+import type { Places } from "../setup/types.ts";
+import { type Fields, fieldsOf, isFields, isString } from "../setup/values.ts";
+import { type Context, UsageError } from "./context.ts";
+
+/** The fields that scripts count on, for when the user gives none. */
+const USUAL_FIELDS: Partial<Record<HookEvent, Fields>> = {
+  UserPromptSubmit: { prompt: "" },
+  PostToolUse: { tool_response: {} },
+  PostToolUseFailure: { error: "" },
+  PermissionRequest: { permission_suggestions: [] },
+  PostToolBatch: { tool_calls: [] },
+  Notification: { message: "" },
+  Stop: { stop_hook_active: false, last_assistant_message: "" },
+  SubagentStart: { agent_type: "general-purpose" },
+  SubagentStop: { agent_type: "general-purpose", stop_hook_active: false, last_assistant_message: "" },
+};
+const USUAL_INPUT: Record<string, Fields | undefined> = {
+  Write: { content: "" },
+  Edit: { old_string: "", new_string: "", replace_all: false },
+};
+
+/** What `try` was asked to fire. */
+export interface Trial {
+  payload: Payload;
+  /** Further names that a plain matcher answers to. */
+  aliases?: readonly string[];
+}
+
+const sameName = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
+
+function objectIn(text: string): Fields | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isFields(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function pipedFields({ terminal }: Context): Promise<Fields> {
+  const text = (await terminal.piped())?.trim();
+  const fields = text ? objectIn(text) : {};
+  if (!fields) throw new UsageError('Standard input is not a JSON object, such as {"prompt": "hello"}.');
+  return fields;
+}
+
+function callFields(name: unknown, argument: string | undefined, given: Fields, places: Places): Fields {
+  if (!isString(name)) throw new UsageError('Name a tool, as in: try Bash "git push".');
+  const row = TOOLS.find((each) => [each.name, ...each.id].some((known) => sameName(known, name)));
+  // Tools of MCP servers and of OpenCode's plugins can have any name, but never start with a capital.
+  if (!row && !/^[a-z]/.test(name)) {
+    const tools = TOOLS.map((each) => each.name).join(", ");
+    throw new UsageError(
+      `"${name}" is no event, and no tool in OpenCode. The tools are ${tools} and mcp__server__tool.`,
+    );
+  }
+  const tool = row?.name ?? name;
+  const typed = argument === undefined ? {} : objectIn(argument) ?? (row?.resource && { [row.resource]: argument });
+  if (!typed) throw new UsageError(`${tool} takes its input as a JSON object.`);
+  const input = { ...USUAL_INPUT[tool], ...given, ...typed };
+  if (row?.resource && !isString(input[row.resource])) throw new UsageError(`${tool} needs its ${row.resource}.`);
+  if (isString(input.file_path)) input.file_path = resolveWritten(input.file_path, places.project, places.home);
+  return { tool_name: tool, tool_input: input, tool_use_id: "try" };
+}
+
+/** Reads `[Event] [Tool] [argument]` and standard input. A tool by itself means PreToolUse. */
+export async function readTrial(context: Context, places: Places): Promise<Trial> {
+  const [first] = context.words;
+  if (first === undefined) throw new UsageError('Name a tool or an event, as in: try Bash "git push".');
+  const named = HOOK_EVENTS.find((name) => sameName(name, first));
+  const event = named ?? "PreToolUse";
+  const { matchOn } = EVENTS[event];
+  const words = context.words.slice(named ? 1 : 0);
+  const isCall = matchOn === "tool_name";
+  const field = event === "UserPromptSubmit" ? "prompt" : matchOn;
+  if (words.length > (isCall ? 2 : field ? 1 : 0)) {
+    throw new UsageError(
+      field ? "There are too many arguments: put quotes around the last." : `${event} takes no argument.`,
+    );
+  }
+  // A whole call must not wait for an input that its caller never closes.
+  const piped = !named && words.length === 2 ? {} : await pipedFields(context);
+  const given = named || piped.tool_input ? piped : { tool_input: piped };
+  const usual = {
+    permission_mode: "default",
+    ...USUAL_FIELDS[event],
+    ...field && SUBJECTS[event] && { [field]: SUBJECTS[event][0] },
+  };
+  const typed = isCall
+    ? callFields(words[0] ?? given.tool_name, words[1], fieldsOf(given.tool_input), places)
+    : field && words[0] !== undefined && { [field]: words[0] };
+  const payload: Payload = { ...usual, ...given, ...typed, hook_event_name: event };
+  if (event !== "FileChanged" || !isString(payload.file_path)) {
+    return { payload, aliases: TOOLS.find(({ name }) => name === payload.tool_name)?.id };
+  }
+  const path = payload.file_path;
+  return {
+    payload: { event: "change", ...payload, file_path: resolve(places.project, path) },
+    aliases: [path, basename(path)],
+  };
+}

@@ -1,0 +1,95 @@
+import { serverOf } from "../bridge/catalogue.ts";
+import { traitsOf } from "../hooks/events.ts";
+import { matcherSelects, parseMatcher } from "../hooks/select.ts";
+import { PATCH_TOOL, TOOLS } from "../opencode/tool_table.ts";
+import { parseRule, respelledTool } from "../setup/rule.ts";
+import type { Hook } from "../setup/types.ts";
+import { finding } from "./item.ts";
+import type { Examined, Finding } from "./types.ts";
+
+/** Claude Code's tools that have no counterpart in OpenCode. */
+export const ABSENT_TOOLS: readonly string[] = (
+  "MultiEdit NotebookEdit NotebookRead PowerShell LS LSP BashOutput KillShell KillBash Monitor SlashCommand TodoRead " +
+  "EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop " +
+  "SendMessage TeamCreate TeamDelete ToolSearch CronCreate CronDelete CronList"
+).split(" ");
+
+/** For the events whose subjects are few: those that occur in OpenCode, the usual one first. */
+export const SUBJECTS: Readonly<Record<string, readonly string[] | undefined>> = {
+  SessionStart: ["startup", "resume", "compact"],
+  Setup: ["init", "maintenance"],
+  InstructionsLoaded: ["session_start", "nested_traversal", "path_glob_match", "include", "compact"],
+  Notification: ["permission_prompt", "idle_prompt"],
+  ConfigChange: ["project_settings", "user_settings", "local_settings", "policy_settings"],
+  PreCompact: ["manual", "auto"],
+  PostCompact: ["manual", "auto"],
+  SessionEnd: ["other", "prompt_input_exit"],
+};
+
+const NAMES = [...TOOLS.map(({ name }) => name), "Task"];
+const IDS = [...TOOLS.flatMap(({ id }) => id), ...PATCH_TOOL];
+
+const absent = (tools: string[]) =>
+  finding("skipped", `OpenCode has no tool like ${tools.join(" or ")}.`, "Use it in Claude Code.");
+
+/** What is wrong with one name in a list of tools. */
+function checkTool(name: string): Finding | undefined {
+  if (NAMES.includes(name) || IDS.includes(name) || serverOf(name)) return undefined;
+  if (ABSENT_TOOLS.includes(name)) return absent([name]);
+  if (name.startsWith("mcp__")) return finding("fails", `${name} is a server, not a tool.`, `Write ${name}__.*`);
+  const spelled = respelledTool(name);
+  if (spelled) return finding("fails", `No tool is named ${name}: case matters.`, `Write ${spelled}.`);
+  // The tools of OpenCode's plugins keep their ids, which are in lower case.
+  const status = /^[a-z][\w-]*$/.test(name) ? "differs" : "fails";
+  return finding(status, `No built-in tool is named ${name}.`, `Name one of ${NAMES.join(", ")}.`);
+}
+
+function checkToolList(names: string[]): Finding[] {
+  const faults = names.flatMap((name) => checkTool(name) ?? []);
+  if (faults.length === names.length) return faults;
+  // The hook still fires, and `Edit|MultiEdit` misses nothing.
+  return faults.filter(({ status }) => status !== "skipped").map((fault) => ({ ...fault, status: "differs" }));
+}
+
+function checkToolPattern(pattern: RegExp, { matcher = "", file }: Hook, { catalogue }: Examined): Finding[] {
+  if (NAMES.some((name) => pattern.test(name)) || matcher.includes("__")) return [];
+  const rule = parseRule(matcher, "", file);
+  if (rule && NAMES.includes(rule.tool)) return [ruleAsMatcher(rule.tool)];
+  const lacking = ABSENT_TOOLS.filter((name) => pattern.test(name));
+  if (lacking.length > 0) return [absent(lacking)];
+  if (["server", ...catalogue.servers.keys()].some((name) => pattern.test(`mcp__${name}__tool`))) return [];
+  return [finding("fails", "Its matcher matches no built-in tool.", `Match one of ${NAMES.join(", ")}.`)];
+}
+
+const ruleAsMatcher = (tool: string) =>
+  finding("fails", "Its matcher is a permission rule.", `Match ${tool}, and put the rule in the handler's "if".`);
+
+/** Why a hook's matcher or `if` selects nothing, or less than it names. */
+export function checkMatcher(hook: Hook, examined: Examined): Finding[] {
+  const { matchOn, tool } = traitsOf(hook.event) ?? {};
+  if (hook.condition && !tool) {
+    return [finding("fails", `${hook.event} is about no tool call, so "if" never holds.`, 'Remove the "if".')];
+  }
+  // FileChanged's matcher is a list of files.
+  const matcher = matchOn && matchOn !== "file_path" ? parseMatcher(hook.matcher) : "any";
+  if (matcher === "any") return [];
+  if (matcher === "invalid") {
+    const rule = tool && parseRule(hook.matcher!, "", hook.file);
+    const invalid = finding(
+      "fails",
+      "Its matcher is not a valid regular expression.",
+      "Write names, as in Edit|Write.",
+    );
+    return [rule && rule.specifier ? ruleAsMatcher(rule.tool) : invalid];
+  }
+  if (tool) return Array.isArray(matcher) ? checkToolList(matcher) : checkToolPattern(matcher, hook, examined);
+
+  const subjects = SUBJECTS[hook.event];
+  if (subjects && !subjects.some((name) => matcherSelects(matcher, { name }))) {
+    return [finding("skipped", `Its matcher matches no ${matchOn} in OpenCode.`, `Match ${subjects.join(", ")}.`)];
+  }
+  if (matchOn !== "agent_type") return [];
+  const agents = ["general-purpose", "Explore", ...examined.setup.agents.map(({ name }) => name)];
+  if (agents.some((name) => matcherSelects(matcher, { name }))) return [];
+  return [finding("differs", "Its matcher matches none of Claude's agents here.", "Check the agent's name.")];
+}

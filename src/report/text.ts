@@ -1,0 +1,110 @@
+import { isFaulty } from "./item.ts";
+import { type Item, type Report, type Status, STATUSES } from "./types.ts";
+import { counted, PLAIN, printable, shortener, type Style } from "./words.ts";
+
+/** The screen that a report fits. */
+const ROWS = 40;
+const COLUMNS = 100;
+/** How many items are named for one cause. */
+const EXAMPLES = 3;
+const INDENT = " ".repeat(9);
+
+const COLOURS: Record<Status, Parameters<Style>[0]> = {
+  fails: "red",
+  skipped: "red",
+  waits: "yellow",
+  differs: "yellow",
+  off: "gray",
+  works: "green",
+};
+const NOUNS: Record<Exclude<Item["kind"], "bridge">, string> = {
+  hook: "hook",
+  rule: "rule",
+  agent: "agent",
+  command: "command",
+  skill: "skill",
+  server: "MCP server",
+  lsp: "language server",
+  plugin: "plugin",
+  memory: "memory file",
+  settings: "setting",
+};
+const VOUCHERS = {
+  home: "your home folder",
+  claude: "trusted in Claude Code",
+  bridge: "trusted by claude-bridge trust",
+  environment: "trusted by CLAUDE_BRIDGE_TRUST",
+};
+
+/** How to word a report. */
+export interface TextOptions {
+  /** The home folder, which is shown as `~`. */
+  home: string;
+  /** `all` lists every item, `screen` as much as fits with the problems first, and `problems` only those that fit. */
+  extent: "all" | "screen" | "problems";
+  style?: Style;
+}
+
+const rowsOf = (lines: string[]) => lines.reduce((rows, line) => rows + (Math.ceil(line.length / COLUMNS) || 1), 0);
+
+function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+function summary({ items, unmatched }: Report): string[] {
+  const found = items.filter(({ kind }) => kind !== "bridge");
+  const tally = (key: "kind" | "status", value: string) => found.filter((item) => item[key] === value).length;
+  const kinds = Object.entries(NOUNS).filter(([kind]) => tally("kind", kind))
+    .map(([kind, noun]) => counted(tally("kind", kind), noun));
+  const statuses = STATUSES.filter((status) => tally("status", status))
+    .map((status) => `${status}: ${tally("status", status)}`);
+  const faults = items.filter(isFaulty).length;
+  return [
+    kinds.length ? `Found ${kinds.join(", ")} (${statuses.join(", ")}).` : "Found no Claude Code setup.",
+    unmatched,
+    faults ? `${counted(faults, "problem")} to fix.` : "No problems.",
+  ];
+}
+
+/** A report for people. Items with the same findings share one explanation. */
+export function reportText(report: Report, { home, extent, style = PLAIN }: TextOptions): string {
+  const { version, opencode, project, trustedBy, items } = report;
+  const short = shortener({ project, home });
+  const titleOf = ({ status, kind, name, nameInOpenCode: as, file, line }: Item) => {
+    const place = file ? `  ${style("gray", short(line ? `${file}:${line}` : file))}` : "";
+    const title = `${kind} ${name}${as && as !== name ? ` as ${as}` : ""}`;
+    return `${style(COLOURS[status], status.padEnd(INDENT.length))}${short(title)}${place}`;
+  };
+  const linesOf = (group: Item[], most: number) => [
+    ...group.slice(0, most).map(titleOf),
+    ...group.length > most ? [`${INDENT}and ${group.length - most} more`] : [],
+    ...group[0]!.findings.map(({ cause, remedy }) => `${INDENT}${short(cause)} ${style("bold", short(remedy))}`),
+  ];
+
+  const trust = trustedBy ? VOUCHERS[trustedBy] : "not trusted";
+  const head = printable(`claude-bridge ${version} on OpenCode ${opencode}, in ${project} (${trust})`);
+  const foot = summary(report);
+  const groups = groupBy(items, ({ findings }) => findings.length ? JSON.stringify(findings) : "");
+  // The rows between the two, less the blank ones and the note of what is left out.
+  const room = ROWS - rowsOf([head, ...foot]) - 3;
+  const mayFit = extent === "all" || extent === "screen" && items.length <= room;
+  let body = mayFit ? groups.flatMap((group) => linesOf(group, Infinity)) : undefined;
+  if (!body || extent !== "all" && rowsOf(body) > room) {
+    body = [];
+    let shown = 0;
+    for (const group of groups.filter(([item]) => isFaulty(item!) || item!.status === "differs")) {
+      const lines = linesOf(group, EXAMPLES);
+      if (body.length > 0 && rowsOf([...body, ...lines]) > room) break;
+      body.push(...lines);
+      shown += Math.min(group.length, EXAMPLES);
+    }
+    const rest = items.length - shown;
+    if (rest) body.push(`${counted(rest, "item")} not shown: claude-bridge doctor --all lists everything.`);
+  }
+  return [[head], body, foot].filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n");
+}
