@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { hostAgentName, STATUS_COMMAND, type Taken } from "../../bridge/catalogue.ts";
+import { hostAgentName, STATUS_COMMAND, STATUS_DESCRIPTION, type Taken } from "../../bridge/catalogue.ts";
 import { optionsOf } from "../../bridge/registrations.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import { xdgFolder } from "../../runtime/folders.ts";
@@ -84,7 +84,7 @@ export function applyToConfig(folder: Folder, loaded: Loaded, config: Config): v
   if (optionsOf(folder.registrations).length === 0) return;
   commands[STATUS_COMMAND] ??= {
     template: EMPTY_TEMPLATE,
-    description: "what claude-bridge has loaded, and the latest hook runs",
+    description: STATUS_DESCRIPTION,
   };
 
   addLanguageServers(config, setup.languageServers);

@@ -1,12 +1,13 @@
-import { sep } from "node:path";
-import { createCatalogue, listedSkills, STATUS_COMMAND } from "../../bridge/catalogue.ts";
+import { join, sep } from "node:path";
+import { createCatalogue, listedSkills, STATUS_COMMAND, STATUS_DESCRIPTION } from "../../bridge/catalogue.ts";
 import { optionsOf } from "../../bridge/registrations.ts";
 import type { Loaded } from "../../bridge/state.ts";
+import { xdgFolder } from "../../runtime/folders.ts";
 import type { Server } from "../../setup/types.ts";
 import { agentFields, startingAgent } from "../agents.ts";
 import { type Folder, loadFolder, logLoading } from "../folder.ts";
 import { connectionOf, runHeaderHelpers } from "../servers.ts";
-import type { Context } from "./api.ts";
+import type { Context, Effect } from "./api.ts";
 
 /** A folder's agents, commands, skills and servers in OpenCode 2. */
 export interface Registry {
@@ -41,64 +42,70 @@ function serverConfig({ transport, timeout }: Server): object {
   };
 }
 
+type EditorOf<Domain extends "agent" | "command" | "skill"> = Parameters<
+  Parameters<Context[Domain]["transform"]>[0]
+>[0];
+
 /** Each command only sends what was typed. The prompt hook expands it, as it must for `opencode run` anyway. */
-function addCommands(ctx: Context, folder: Folder, { catalogue }: Loaded): ReturnType<Context["command"]["transform"]> {
-  const commands = [...catalogue.commands].filter(([, skill]) => skill.userInvocable)
-    .map(([name, { description }]) => ({ name, description }));
-  if (optionsOf(folder.registrations).length > 0) {
-    commands.push({ name: STATUS_COMMAND, description: "what claude-bridge has loaded, and the latest hook runs" });
+function addCommands(editor: EditorOf<"command">, ctx: Context, folder: Folder, { catalogue }: Loaded): void {
+  const add = (name: string, description: string) =>
+    editor.add({
+      name,
+      description,
+      async execute({ sessionID, prompt, delivery }) {
+        await ctx.session.prompt({ ...prompt, sessionID, delivery, text: `/${name} ${prompt.text}`.trim() });
+      },
+    });
+  for (const [name, skill] of catalogue.commands) if (skill.userInvocable) add(name, skill.description);
+  if (optionsOf(folder.registrations).length > 0) add(STATUS_COMMAND, STATUS_DESCRIPTION);
+}
+
+function addAgents(editor: EditorOf<"agent">, loaded: Loaded): void {
+  for (const [name, agent] of loaded.catalogue.agents) {
+    editor.update(name, (entry) => Object.assign(entry, agentFields(agent, loaded), { system: agent.prompt }));
   }
-  return ctx.command.transform((editor) => {
-    for (const { name, description } of commands) {
-      editor.add({
-        name,
-        description,
-        async execute({ sessionID, prompt, delivery }) {
-          await ctx.session.prompt({ ...prompt, sessionID, delivery, text: `/${name} ${prompt.text}`.trim() });
-        },
-      });
-    }
-  });
 }
 
-function addAgents(ctx: Context, loaded: Loaded): ReturnType<Context["agent"]["transform"]> {
-  return ctx.agent.transform((editor) => {
-    for (const [name, agent] of loaded.catalogue.agents) {
-      editor.update(name, (entry) => Object.assign(entry, agentFields(agent, loaded), { system: agent.prompt }));
-    }
-  });
-}
-
-function addSkills(ctx: Context, { setup, catalogue }: Loaded): ReturnType<Context["skill"]["transform"]> {
+function addSkills(editor: EditorOf<"skill">, { setup, catalogue }: Loaded): void {
   const files = new Set([...setup.skills, ...setup.shadowed].map(({ file }) => file));
-  const listed = listedSkills(catalogue);
-  return ctx.skill.transform((editor) => {
-    for (const { id, path } of editor.list()) if (files.has(path)) editor.remove(id);
-    for (const { name, description, skill } of listed) {
-      editor.add(
-        { id: name, name, description, path: skill.file, content: skill.body } as Parameters<typeof editor.add>[0],
-      );
-    }
-  });
+  for (const { id, path } of editor.list()) if (files.has(path)) editor.remove(id);
+  for (const { name, description, skill } of listedSkills(catalogue)) {
+    editor.add(
+      { id: name, name, description, path: skill.file, content: skill.body } as Parameters<typeof editor.add>[0],
+    );
+  }
+}
+
+/**
+ * Whoever lists `additionalDirectories` expects other folders to need approval, as they do in OpenCode 1.
+ * OpenCode 2 opens them all, so this changes its default. The user's own OpenCode rules come later, and win.
+ */
+function boundaryRules({ runtime }: Folder, { setup }: Loaded): { action: string; resource: string; effect: Effect }[] {
+  if (setup.permissions.additionalDirectories.length === 0) return [];
+  const action = "external_directory";
+  const savedOutput = join(xdgFolder(runtime, "data", "opencode"), "*").replaceAll(sep, "/");
+  return [{ action, resource: "*", effect: "ask" }, { action, resource: savedOutput, effect: "allow" }];
 }
 
 /** Reads a folder's setup and registers it. */
 export async function createRegistry(ctx: Context, folder: Folder): Promise<Registry> {
   let loaded: Loaded;
-  let registered: { dispose(): Promise<void> }[] = [];
   let settled: Promise<void> | undefined;
   const ownServers = new Set<string>();
-
-  async function register(): Promise<void> {
-    const earlier = registered;
-    registered = await Promise.all([addAgents(ctx, loaded), addCommands(ctx, folder, loaded), addSkills(ctx, loaded)]);
-    await Promise.all(earlier.map(({ dispose }) => dispose()));
-  }
 
   async function load(): Promise<void> {
     loaded = loadFolder(folder);
     await runHeaderHelpers(folder.runtime, loaded);
-    await register();
+  }
+
+  // OpenCode replays every transform on each rebuild, so the first ones also follow a later `loaded`. They must stay:
+  // only an agent that exists before the user's config is applied gets the user's permission rules.
+  async function register(): Promise<void> {
+    await Promise.all([
+      ctx.agent.transform((editor) => addAgents(editor, loaded)),
+      ctx.command.transform((editor) => addCommands(editor, ctx, folder, loaded)),
+      ctx.skill.transform((editor) => addSkills(editor, loaded)),
+    ]);
   }
 
   async function settle(): Promise<void> {
@@ -127,9 +134,14 @@ export async function createRegistry(ctx: Context, folder: Folder): Promise<Regi
   }
 
   await load();
+  await register();
   await ctx.agent.transform((editor) => {
     const starting = startingAgent(loaded);
     if (starting) editor.default(starting);
+    const rules = boundaryRules(folder, loaded);
+    for (const { id } of rules.length > 0 ? editor.list() : []) {
+      editor.update(id, (agent) => agent.permissions.push(...rules));
+    }
   });
   // The user's servers come before a plugin's, so these need no second registration, which would restart them.
   await ctx.mcp.transform((editor) => {
@@ -153,7 +165,7 @@ export async function createRegistry(ctx: Context, folder: Folder): Promise<Regi
     settle: () => settled ??= settle(),
     async reload() {
       await load();
-      await Promise.all([ctx.mcp.reload(), ctx.tool.reload()]);
+      await Promise.all([ctx.agent, ctx.command, ctx.skill, ctx.mcp, ctx.tool].map((domain) => domain.reload()));
     },
   };
 }
