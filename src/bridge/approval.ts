@@ -78,7 +78,8 @@ export async function approve(
   waitingOnUser(bridge, session, use.id, `OpenCode needs your permission to use ${call.tool}`);
   const refusal = await host.ask(session.id, use.id, `${describeCall(call)}: ${reason}`, session.turn.abort.signal)
     .finally(() => answeredByUser(session, use.id));
-  return refusal === undefined ? {} : `${reason}\n${refusal}`;
+  if (refusal === "") session.turn.halted = true;
+  return refusal === undefined ? {} : `${reason}\n${refusal || "The user rejected this call."}`;
 }
 
 /** One of OpenCode's own permission prompts. */

@@ -65,7 +65,10 @@ export interface Host {
   history(sessionId: string): Promise<Entry[]>;
   /** Shows text to the user, and to no model. */
   notify(sessionId: string, text: string): void;
-  /** Asks the user about a call. Gives the reason when it is refused, which includes when nobody can be asked. */
+  /**
+   * Asks the user about a call. Gives the reason when it is refused, which includes when nobody can be asked.
+   * An empty reason is the user's plain no, which ends the turn.
+   */
   ask(sessionId: string, useId: string, question: string, signal: AbortSignal): Promise<string | undefined>;
   /** Says what OpenCode's own policy is for a call. */
   policy(sessionId: string, call: Call): Promise<"allow" | "ask" | "deny">;

@@ -62,7 +62,15 @@ export const EVENTS: Readonly<Record<HookEvent, EventTraits>> = {
   SubagentStop: { matchOn: "agent_type", blocks: true, support: both(works) },
   TaskCreated: { support: none("OpenCode has no TaskCreate tool. Its to-do list is TodoWrite.") },
   TaskCompleted: { support: none("OpenCode has no TaskUpdate tool. Its to-do list is TodoWrite.") },
-  Stop: { blocks: true, support: both(works) },
+  Stop: {
+    blocks: true,
+    support: [
+      differs(
+        "The terminal UI shows the session at rest while the hooks run, and a waiting API caller gets the first answer.",
+      ),
+      works,
+    ],
+  },
   StopFailure: { matchOn: "error", support: both(works) },
   Interrupt: { support: both(works) },
   TeammateIdle: { support: none("OpenCode has no agent teams.") },

@@ -4,6 +4,7 @@ import { ASK_TOOL, request } from "./api.ts";
 import { notesOf, type V1 } from "./state.ts";
 
 const APPROVED = "approved";
+const PLAIN_NO = /^The user rejected permission to use this specific tool call\.$/;
 
 /** The tool that the ghost calls. The dialog shows a permission's name, so the name is the question. */
 export async function askTool(
@@ -45,7 +46,9 @@ export async function openDialog(
       signal,
     });
     if (state?.status === "completed" && state.output === APPROVED) return undefined;
-    return state?.status === "error" ? state.error : "The user could not be asked, so the call was refused.";
+    if (state?.status !== "error") return "The user could not be asked, so the call was refused.";
+    if (!PLAIN_NO.test(state.error)) return state.error;
+    return v1.headless ? "Nobody is present to approve it." : "";
   } catch (error) {
     return `The user could not be asked, so the call was refused. ${(error as Error).message}`;
   } finally {

@@ -49,7 +49,13 @@ export function wireV1(client: Client, folder: Folder, config: Config, loaded: L
   return {
     "command.execute.before": (...args) => onCommand(v1, ...args),
     "chat.message": unlessGhost(onMessage),
-    "chat.params": ghost.onRequest,
+    "chat.params"(input) {
+      // Failing here is the only way to stop a title request, which would have no prompt to read.
+      if (input.agent === "title" && bridge.sessions.get(input.sessionID)?.turn.halted) {
+        throw new Error("The prompt was not sent");
+      }
+      return ghost.onRequest(input);
+    },
     "experimental.chat.messages.transform": (...args) => onMessages(v1, ...args),
     "experimental.chat.system.transform": (...args) => onSystem(v1, ...args),
     "experimental.session.compacting": unlessGhost(onCompacting),

@@ -72,7 +72,7 @@ export function createHost(v2: V2): Host {
         await ctx.permission.assert({ ...callIn(sessionId, useId.split("/")[0]!), action: question, resources: ["*"] });
         return undefined;
       } catch (error) {
-        return (error as Error).message || "The user rejected this call.";
+        return (error as Error).message ?? "";
       } finally {
         v2.questions.splice(v2.questions.indexOf(question), 1);
       }

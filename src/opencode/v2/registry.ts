@@ -1,6 +1,5 @@
 import { join, sep } from "node:path";
-import { createCatalogue, listedSkills, STATUS_COMMAND, STATUS_DESCRIPTION } from "../../bridge/catalogue.ts";
-import { optionsOf } from "../../bridge/registrations.ts";
+import { createCatalogue, listedSkills } from "../../bridge/catalogue.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import { xdgFolder } from "../../runtime/folders.ts";
 import type { Server } from "../../setup/types.ts";
@@ -47,8 +46,9 @@ type EditorOf<Domain extends "agent" | "command" | "skill"> = Parameters<
 >[0];
 
 /** Each command only sends what was typed. The prompt hook expands it, as it must for `opencode run` anyway. */
-function addCommands(editor: EditorOf<"command">, ctx: Context, folder: Folder, { catalogue }: Loaded): void {
-  const add = (name: string, description: string) =>
+function addCommands(editor: EditorOf<"command">, ctx: Context, { catalogue }: Loaded): void {
+  for (const [name, { description, userInvocable }] of catalogue.commands) {
+    if (!userInvocable) continue;
     editor.add({
       name,
       description,
@@ -56,8 +56,7 @@ function addCommands(editor: EditorOf<"command">, ctx: Context, folder: Folder, 
         await ctx.session.prompt({ ...prompt, sessionID, delivery, text: `/${name} ${prompt.text}`.trim() });
       },
     });
-  for (const [name, skill] of catalogue.commands) if (skill.userInvocable) add(name, skill.description);
-  if (optionsOf(folder.registrations).length > 0) add(STATUS_COMMAND, STATUS_DESCRIPTION);
+  }
 }
 
 function addAgents(editor: EditorOf<"agent">, loaded: Loaded): void {
@@ -103,7 +102,7 @@ export async function createRegistry(ctx: Context, folder: Folder): Promise<Regi
   async function register(): Promise<void> {
     await Promise.all([
       ctx.agent.transform((editor) => addAgents(editor, loaded)),
-      ctx.command.transform((editor) => addCommands(editor, ctx, folder, loaded)),
+      ctx.command.transform((editor) => addCommands(editor, ctx, loaded)),
       ctx.skill.transform((editor) => addSkills(editor, loaded)),
     ]);
   }

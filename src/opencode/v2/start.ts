@@ -1,4 +1,6 @@
+import { STATUS_COMMAND, STATUS_DESCRIPTION } from "../../bridge/catalogue.ts";
 import type { Registration } from "../../bridge/options.ts";
+import { optionsOf } from "../../bridge/registrations.ts";
 import { fileLog } from "../../runtime/file_log.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { createRuntime } from "../../runtime/system.ts";
@@ -60,6 +62,12 @@ export async function startV2(
     const hook = ctx[domain].hook as (name: string, callback: (event: never) => Promise<void>) => Promise<unknown>;
     await hook(name, async (event) => await (wired ?? await wire())[name](event));
   }
+
+  await ctx.command.transform((editor) => {
+    if (optionsOf(folder.registrations).length === 0) return;
+    const execute = async ({ sessionID }: { sessionID: string }) => (await wire()).showStatus(sessionID);
+    editor.add({ name: STATUS_COMMAND, description: STATUS_DESCRIPTION, execute });
+  });
 
   const stop = new AbortController();
   (async () => {

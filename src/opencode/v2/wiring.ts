@@ -1,4 +1,5 @@
 import { adoptSetup, closeBridge, createBridge } from "../../bridge/bridge.ts";
+import { openSession } from "../../bridge/sessions.ts";
 import { sessionRunning, shellEnv } from "../../bridge/shell_env.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import { type Folder, folderOptions, loadFolder } from "../folder.ts";
@@ -14,6 +15,7 @@ import { onEvaluate, onToolAfter, onToolBefore } from "./tool_hooks.ts";
 /** OpenCode 2's hooks, joined to the bridge. */
 export type Wired = Record<typeof LAZY_HOOKS[number][1], (event: never) => Promise<void> | void> & {
   event(event: Event): Promise<void>;
+  showStatus(sessionId: string): Promise<void>;
   /** Puts another setup in force. */
   adopt(loaded: Loaded): void;
   close(): Promise<void>;
@@ -41,6 +43,10 @@ export function wireV2(ctx: Context, folder: Folder, loaded: Loaded): Wired {
       Object.assign(env, await shellEnv(bridge, sessionRunning(bridge, command), env));
     },
     event: (event) => onEvent(v2, event),
+    async showStatus(id) {
+      await openSession(bridge, id);
+      bridge.host.notify(id, (await import("../../bridge/status.ts")).statusReport(bridge));
+    },
     adopt: (next) => adoptSetup(bridge, next),
     close: () => closeBridge(bridge, "other"),
   };
