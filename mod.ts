@@ -19,7 +19,7 @@ export { fireHooks } from "./src/hooks/lazy.ts";
 export type { FireOptions, Firing, HookContext, HookRun, ModelQuestion, Payload, Verdict } from "./src/hooks/types.ts";
 export type * from "./src/runtime/ports.ts";
 export { createRuntime } from "./src/runtime/system.ts";
-export type { HookEvent } from "./src/setup/events.ts";
+export { HOOK_EVENTS, type HookEvent } from "./src/setup/events.ts";
 export { loadSetup } from "./src/setup/load.ts";
 export type * from "./src/setup/types.ts";
 
