@@ -51,18 +51,32 @@ function checkToolList(names: string[]): Finding[] {
   return faults.filter(({ status }) => status !== "skipped").map((fault) => ({ ...fault, status: "differs" }));
 }
 
-function checkToolPattern(pattern: RegExp, { matcher = "", file }: Hook, { catalogue }: Examined): Finding[] {
+function checkToolPattern(pattern: RegExp, { matcher = "" }: Hook, { catalogue }: Examined): Finding[] {
   if (NAMES.some((name) => pattern.test(name)) || matcher.includes("__")) return [];
-  const rule = parseRule(matcher, "", file);
-  if (rule && NAMES.includes(rule.tool)) return [ruleAsMatcher(rule.tool)];
   const lacking = ABSENT_TOOLS.filter((name) => pattern.test(name));
   if (lacking.length > 0) return [absent(lacking)];
   if (["server", ...catalogue.servers.keys()].some((name) => pattern.test(`mcp__${name}__tool`))) return [];
   return [finding("fails", "Its matcher matches no built-in tool.", `Match one of ${NAMES.join(", ")}.`)];
 }
 
-const ruleAsMatcher = (tool: string) =>
-  finding("fails", "Its matcher is a permission rule.", `Match ${tool}, and put the rule in the handler's "if".`);
+/** A permission rule is a common mistake for a matcher. As a regular expression, `Bash(.*)` does match. */
+function checkRuleAsMatcher({ matcher = "", file }: Hook): Finding | undefined {
+  const { tool = "" } = parseRule(matcher, "", file) ?? {};
+  if (!NAMES.includes(tool) || matcherSelects(parseMatcher(matcher), { name: tool })) return undefined;
+  return finding(
+    "fails",
+    "Its matcher is a permission rule.",
+    `Match ${tool}, and put the rule in the handler's "if".`,
+  );
+}
+
+/** The servers that a matcher names and that are not here. OpenCode's own config may yet have them. */
+function checkServers({ matcher = "" }: Hook, { catalogue, setup }: Examined): Finding[] {
+  const known = [...catalogue.servers.keys(), ...[...setup.servers, ...setup.waiting].map(({ name }) => name)];
+  return matcher.split("|").flatMap((part) => /^[(^\s]*mcp__([\w-]+?)__/.exec(part)?.[1] ?? [])
+    .filter((name) => !known.includes(name))
+    .map((name) => finding("differs", `None of Claude's MCP servers here is named ${name}.`, "Check the name."));
+}
 
 /** Why a hook's matcher or `if` selects nothing, or less than it names. */
 export function checkMatcher(hook: Hook, examined: Examined): Finding[] {
@@ -73,16 +87,15 @@ export function checkMatcher(hook: Hook, examined: Examined): Finding[] {
   // FileChanged's matcher is a list of files.
   const matcher = matchOn && matchOn !== "file_path" ? parseMatcher(hook.matcher) : "any";
   if (matcher === "any") return [];
+  const mistake = tool && checkRuleAsMatcher(hook);
+  if (mistake) return [mistake];
   if (matcher === "invalid") {
-    const rule = tool && parseRule(hook.matcher!, "", hook.file);
-    const invalid = finding(
-      "fails",
-      "Its matcher is not a valid regular expression.",
-      "Write names, as in Edit|Write.",
-    );
-    return [rule && rule.specifier ? ruleAsMatcher(rule.tool) : invalid];
+    return [finding("fails", "Its matcher is not a valid regular expression.", "Write names, as in Edit|Write.")];
   }
-  if (tool) return Array.isArray(matcher) ? checkToolList(matcher) : checkToolPattern(matcher, hook, examined);
+  if (tool) {
+    const faults = Array.isArray(matcher) ? checkToolList(matcher) : checkToolPattern(matcher, hook, examined);
+    return [...faults, ...checkServers(hook, examined)];
+  }
 
   const subjects = SUBJECTS[hook.event];
   if (subjects && !subjects.some((name) => matcherSelects(matcher, { name }))) {

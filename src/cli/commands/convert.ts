@@ -49,10 +49,9 @@ export const convert: Command = async (context) => {
   const { project } = setup.places;
   const short = shortener(setup.places);
   const hooks = setup.hooks.filter(({ scope }) => scope === "project");
-  const problems = hookProblems(runtime, setup);
   if (hooks.length === 0) {
-    const remedy = problems.map((each) => `\n  ${short(each)}`).join("") ||
-      " Run this in the folder that has that file.";
+    const causes = new Set(setup.diagnostics.map(({ cause, remedy }) => `\n  ${short(`${cause} ${remedy}`)}`));
+    const remedy = [...causes].join("") || " Run this in the folder that has that file.";
     throw new Error(`There are no hooks to convert in .claude/settings.json.${remedy}`);
   }
 
@@ -77,7 +76,8 @@ export const convert: Command = async (context) => {
   if (hooks.length < setup.hooks.length) print("Those in settings.local.json run too, but only where that file is.");
   print(`\n${changed ? "Wrote" : "Up to date"}:`);
   for (const path of [plugin, readme, copy + sep]) print(`  ${short(path)}`);
-  problems.push(...await ignoredByGit(runtime, project, [plugin, join(copy, "index.js"), hooks[0]!.file]));
+  const ignored = await ignoredByGit(runtime, project, [plugin, join(copy, "index.js"), hooks[0]!.file]);
+  const problems = [...hookProblems(runtime, setup), ...ignored];
   print("\nCommit these, and the hooks run in OpenCode 1 and 2 for everyone who clones.");
   if (problems.length > 0) print(`\n${style("red", "But first:")}`);
   for (const problem of problems) print(`  ${short(problem)}`);

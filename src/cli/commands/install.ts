@@ -5,7 +5,7 @@ import type { Command, Context, ExitCode } from "../context.ts";
 import { writeUserCopy } from "../opencode/copy.ts";
 import { requireSound, textToEdit, withPlugin, withSpecifier } from "../opencode/edit.ts";
 import { entriesOf, isBridge } from "../opencode/entries.ts";
-import { projectFiles, requireInside, writeProjectFiles } from "../opencode/project_copy.ts";
+import { editedFiles, projectFiles, requireInside, writeProjectFiles } from "../opencode/project_copy.ts";
 import { type Scope, scopeOf } from "../opencode/scope.ts";
 import { installedVersion } from "../opencode/version.ts";
 
@@ -43,6 +43,13 @@ function plannedConfig({ runtime }: Context, scope: Scope, version?: 1 | 2): { f
   return { file, text: withPlugin(textToEdit(runtime, file), scope.specifierIn(file)) };
 }
 
+function writeProjectCopy(context: Context, copy: string): boolean {
+  const files = projectFiles(context, copy);
+  const [edited] = editedFiles(context.runtime, copy, files);
+  if (edited) throw new Error(`${edited} is not as claude-bridge wrote it. Move it away. Nothing was changed.`);
+  return writeProjectFiles(context.runtime, copy, files);
+}
+
 /** Copies the bridge to where it will stay, and names that copy in OpenCode's config. */
 export const install: Command = async (context) => {
   const { runtime, terminal: { print }, directory, flags } = context;
@@ -53,7 +60,7 @@ export const install: Command = async (context) => {
   const { file, text } = plannedConfig(context, scope, version?.major);
   if (root) requireInside(runtime, root, [file]);
 
-  const copied = root ? writeProjectFiles(runtime, copy, projectFiles(context, copy)) : writeUserCopy(context);
+  const copied = root ? writeProjectCopy(context, copy) : writeUserCopy(context);
   if (text !== undefined) runtime.fs.writeText(file, text, root && !runtime.fs.stat(file) ? { mode: 0o644 } : {});
 
   const short = shortener({ project: directory, home: runtime.home });

@@ -1,7 +1,11 @@
+import { basename } from "node:path";
 import { withoutSecrets } from "../../hooks/describe.ts";
 import { printable, shortener } from "../../report/words.ts";
+import type { Runtime } from "../../runtime/ports.ts";
+import { loadMemory } from "../../setup/memory.ts";
+import { realOr } from "../../setup/places.ts";
 import { grantTrust, revokeTrust } from "../../setup/trust.ts";
-import type { Setup, Waiting } from "../../setup/types.ts";
+import type { Places, Setup, Waiting } from "../../setup/types.ts";
 import type { Command, Context, ExitCode } from "../context.ts";
 import { loadAs, surveyOpenCode } from "../opencode/survey.ts";
 
@@ -19,13 +23,25 @@ function load({ runtime, directory }: Context): Setup {
   return loadAs(runtime, survey, survey.registered.filter(({ registration }) => registration !== "repository")).setup;
 }
 
+/** The files outside the repository that its memory files link to, and that trust would let in. */
+function heldMemory(runtime: Runtime, setup: Setup): Waiting[] {
+  if (setup.trusted) return [];
+  const filesIf = (trusted: boolean) => {
+    const { always, conditional } = loadMemory(runtime, { ...setup, trusted });
+    return [...always, ...conditional].map(({ file }) => file);
+  };
+  const known = new Set(filesIf(false));
+  return filesIf(true).filter((file) => !known.has(file))
+    .map((file) => ({ kind: "memory", name: "link", file, effect: `reads ${realOr(runtime, file)}`, needs: "trust" }));
+}
+
 /** The whole of what would run. Secrets are masked command by command, so that no mask hides one. */
 function effectText({ kind, name, effect }: Waiting): string {
   const masked = effect.split(/(\$\(|[`;|\n]|&&| & )/).map(withoutSecrets).join("");
   return kind === "rule" ? masked : `${kind} ${name}: ${masked}`;
 }
 
-function showWaiting({ terminal, style }: Context, { waiting, places }: Setup): void {
+function showWaiting({ terminal, style }: Context, waiting: Waiting[], places: Places): void {
   const short = shortener(places);
   for (const file of new Set(waiting.map(({ file }) => file))) {
     terminal.print(`\n${style("bold", short(file))}`);
@@ -53,7 +69,8 @@ export const trust: Command = async (context) => {
   const { runtime, terminal, flags } = context;
   const setup = load(context);
   if (flags.revoke) return revoke(context, setup);
-  const { places, waiting, trusted } = setup;
+  const { places, trusted } = setup;
+  const waiting = [...setup.waiting, ...heldMemory(runtime, setup)];
   const folder = printable(places.checkout);
   if (trusted && waiting.length === 0) {
     terminal.print(`${folder} is already trusted, and nothing waits.`);
@@ -61,7 +78,7 @@ export const trust: Command = async (context) => {
   }
 
   terminal.print(waiting.length > 0 ? `${folder} would run or allow:` : `${folder} has nothing to run yet.`);
-  showWaiting(context, setup);
+  showWaiting(context, waiting, places);
   terminal.print("\nTrust also covers what the repository adds later, except for new servers in .mcp.json.");
   const answer = flags.yes ? "yes" : await terminal.ask("Trust this folder? [y/N] ");
   if (answer === undefined) throw new Error("There is no terminal to ask on. Pass --yes to trust what is listed.");
@@ -70,7 +87,8 @@ export const trust: Command = async (context) => {
     return 1;
   }
 
-  grantTrust(runtime, places, waiting.filter(({ kind }) => kind === "server").map(({ name }) => name));
+  const servers = waiting.filter(({ kind, file }) => kind === "server" && basename(file) === ".mcp.json");
+  grantTrust(runtime, places, servers.map(({ name }) => name));
   terminal.print(`Trusted ${folder}. ${PICKED_UP}`);
   const known = new Set(setup.servers.map(({ name }) => name));
   const added = load(context).servers.map(({ name }) => name).filter((name) => !known.has(name));

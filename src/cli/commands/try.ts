@@ -5,11 +5,10 @@ import { fireHooks, type HookRun, type Payload, summarizeRun, type Verdict, with
 import { type Call, createPolicy } from "../../permissions/mod.ts";
 import { checkEvent } from "../../report/hooks.ts";
 import { counted, hookTitle, shortener } from "../../report/words.ts";
-import { loadSetup } from "../../setup/load.ts";
 import { fieldsOf, isString } from "../../setup/values.ts";
 import type { Command, Context } from "../context.ts";
 import { ownPolicy } from "../opencode/policy.ts";
-import { loadAs, type Survey, surveyOpenCode } from "../opencode/survey.ts";
+import { loadAs, type Survey, surveyOpenCode, trustOf } from "../opencode/survey.ts";
 import { readTrial, type Trial } from "../trial.ts";
 
 const LONGEST_ANSWER = 2000;
@@ -108,7 +107,7 @@ export const tryOut: Command = async (context) => {
   const survey = surveyOpenCode(runtime, directory);
   const trial = await readTrial(context, survey.places);
   // OpenCode would run a repository's own plugins unasked. This command must not.
-  const { trusted } = loadSetup(runtime, directory, { sources: [] });
+  const { trusted } = trustOf(runtime, survey.places);
   const loaded = loadAs(runtime, survey, survey.registered.filter(({ project }) => trusted || !project));
   const short = shortener(survey.places);
   const clean = (text: string) => short(withoutSecrets(text));

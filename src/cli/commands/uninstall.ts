@@ -1,10 +1,10 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { shortener } from "../../report/words.ts";
 import { claudeMcp, claudeUsesCopy, COMPANION, companionEntry, companionOwner } from "../claude.ts";
 import type { Command, Context } from "../context.ts";
 import { requireSound, textToEdit, withoutPlugin } from "../opencode/edit.ts";
 import { entriesOf, isBridge, userCopy } from "../opencode/entries.ts";
-import { requireInside } from "../opencode/project_copy.ts";
+import { requireInside, wasWritten } from "../opencode/project_copy.ts";
 import { type Scope, scopeOf } from "../opencode/scope.ts";
 import { pluginFiles, surveyOpenCode } from "../opencode/survey.ts";
 
@@ -45,7 +45,7 @@ export const uninstall: Command = async (context) => {
   const { registered } = surveyOpenCode(runtime, directory);
   const user = registered.find(({ path }) => path === copy)?.file ??
     (scope?.root ? pluginFiles(runtime, dirname(copy), true)[0]?.file : claudeUsesCopy(context) && "Claude Code");
-  if (runtime.fs.stat(copy)) {
+  if (scope?.root ? wasWritten(runtime, copy, join(copy, "index.js")) : runtime.fs.stat(copy)) {
     if (!user) runtime.fs.remove(copy);
     say(user ? `Kept ${copy}, which ${user} uses.` : `Removed ${copy}.`);
   }

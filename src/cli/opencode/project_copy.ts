@@ -23,7 +23,7 @@ export function projectFiles(context: Context, copy: string): Files {
   const own = { name, version, license, private: true, type: "module", main: "./index.js" };
   return new Map([
     [join(copy, "package.json"), `${JSON.stringify(own, null, 2)}\n`],
-    [join(copy, ".gitignore"), "# OpenCode's own .gitignore would leave these out.\n!.gitignore\n!package.json\n"],
+    [join(copy, ".gitignore"), "# OpenCode's own .gitignore would leave some of these files out.\n!*\n"],
     [join(copy, ".gitattributes"), "* linguist-generated text eol=lf\n"],
     ...readBuilt(context, PLUGIN, copy),
   ]);

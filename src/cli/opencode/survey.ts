@@ -2,12 +2,13 @@ import { join } from "node:path";
 import manifest from "../../../deno.json" with { type: "json" };
 import { createCatalogue, type Taken } from "../../bridge/catalogue.ts";
 import type { Registration } from "../../bridge/options.ts";
-import { loadRegistered } from "../../bridge/registrations.ts";
+import { loadRegistered, optionsOf } from "../../bridge/registrations.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { kindAt, type Reader, readText } from "../../setup/files.ts";
+import { loadSetup } from "../../setup/load.ts";
 import { findPlaces } from "../../setup/places.ts";
-import type { Places } from "../../setup/types.ts";
+import type { Places, Setup } from "../../setup/types.ts";
 import { fieldsOf } from "../../setup/values.ts";
 import { entriesIfAny, locate, markdownFiles, type Search } from "../../setup/walk.ts";
 import { allConfigs, type Config, projectFolders, userFolders } from "./config.ts";
@@ -96,9 +97,18 @@ export function surveyOpenCode(runtime: Runtime, directory: string, version?: 1 
   };
 }
 
+/** Whether the user trusts a folder, whatever its own files say. */
+export const trustOf = (runtime: Runtime, { project }: Places): Pick<Setup, "trusted" | "trustedBy"> =>
+  loadSetup(runtime, project, { sources: [] });
+
 /** Loads what the plugin loads under these registrations. With none, it loads what an install would. */
 export function loadAs(runtime: Runtime, { places, taken }: Survey, registered: Registered[]): Loaded {
   const registrations = registered.length > 0 ? registered.map(({ registration }) => registration) : [{}];
   const setup = loadRegistered(runtime, places.project, registrations);
+  if (optionsOf(registrations).length === 0) {
+    // A converted plugin loads as if the folder were trusted, which says nothing of the user's own choice.
+    const { trusted, trustedBy } = trustOf(runtime, places);
+    Object.assign(setup, { trusted, trustedBy });
+  }
   return { setup, catalogue: createCatalogue(setup, taken) };
 }

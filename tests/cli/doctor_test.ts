@@ -1,0 +1,205 @@
+import assert from "node:assert/strict";
+import { chmodSync, existsSync, mkdirSync, renameSync } from "node:fs";
+import { createCatalogue } from "../../src/bridge/catalogue.ts";
+import { statusReport } from "../../src/bridge/status.ts";
+import { checkProgram } from "../../src/report/programs.ts";
+import { world } from "../setup/world.ts";
+import { CONFIG, group, REGISTERED, user } from "./support.ts";
+
+const SETTINGS = ".claude/settings.json";
+const md = (frontMatter) => `---\n${frontMatter}\n---\nBody\n`;
+const SOUND = {
+  ...REGISTERED,
+  [SETTINGS]: {
+    hooks: { PreToolUse: [group("Edit|MultiEdit", '"$CLAUDE_PROJECT_DIR"/guard.sh')], SessionEnd: [group("", "true")] },
+    permissions: { deny: ["Read(.env)"], allow: ["Bash(ls *)"] },
+    enableAllProjectMcpServers: true,
+  },
+  "guard.sh": "#!/bin/sh\ntouch ran",
+  ".mcp.json": { mcpServers: { "my.docs": { command: "./guard.sh" } } },
+  ".claude/agents/plan.md": md("name: plan\ndescription: Plans"),
+  ".claude/commands/git/sync.md": md("argument-hint: <branch>"),
+  ".claude/skills/tip/SKILL.md": md("description: Tips\nmodel: haiku"),
+  "~/.claude/skills/kit/.claude-plugin/plugin.json": { name: "kit" },
+  "~/.claude/skills/kit/.lsp.json": { sh: { command: "sh", extensionToLanguage: { ".sh": "shell" } } },
+  "CLAUDE.md": "Be brief.",
+};
+
+const itemsOf = async ({ cli }, options) => JSON.parse((await cli("doctor --json --opencode 1", options)).text).items;
+
+/** Each hook's name, with what the doctor finds in it. */
+async function verdicts(someone, options) {
+  return (await itemsOf(someone, options)).filter(({ kind }) => kind === "hook" || kind === "server")
+    .map(({ status, name, findings }) =>
+      [`${status} ${name}`, ...findings.map((each) => `${each.cause} ${each.remedy}`)].join("\n    ")
+    ).join("\n");
+}
+
+Deno.test("Every kind of item is listed with its file and its name on each OpenCode, and none is run", async (t) => {
+  const { session, path } = user(SOUND);
+  await t.assertSnapshot(await session("doctor", "doctor --opencode 2"));
+  assert.ok(!existsSync(path("ran")));
+});
+
+Deno.test("The report is also JSON", async (t) => {
+  await t.assertSnapshot(
+    await user({ ...REGISTERED, [SETTINGS]: { permissions: { defaultMode: "dontAsk", deny: ["bash"] } } }).session(
+      "doctor --json",
+    ),
+  );
+});
+
+Deno.test("An installation that loads nothing says why", async (t) => {
+  const users = [
+    user(SOUND, { trusted: false }),
+    user({}, { opencode: null }),
+    user({ [CONFIG]: "{\n,", [SETTINGS]: '{"hooks": {"Stop": [],}}' }),
+    user({ [CONFIG]: { plugin: ["file://{{home}}/.local/share/claude-bridge/package"] } }),
+    user({ ...REGISTERED, [`${CONFIG}c`]: { plugin: ["opencode-claude-bridge"] } }),
+  ];
+  await t.assertSnapshot((await Promise.all(users.map(({ session }) => session("doctor")))).join("\n\n"));
+});
+
+Deno.test("Scripts, programs and variables that would fail are caught, and guarded ones are let be", async (t) => {
+  const someone = user({
+    ...REGISTERED,
+    "plain.sh": "echo",
+    "crlf.sh": "#!/bin/sh\r\necho\r\n",
+    "sub/ok.sh": "#!/bin/sh\n",
+    [SETTINGS]: {
+      enableAllProjectMcpServers: true,
+      env: { GIVEN: "1" },
+      hooks: {
+        Stop: [group(
+          "",
+          ...[
+            "./gone.sh",
+            "./plain.sh",
+            "./crlf.sh",
+            "sh plain.sh",
+            "sh ~/gone.sh",
+            "cat | no-such-program",
+            "echo 'open",
+          ],
+          ...["cd sub && ./ok.sh", "cd sub && ./gone.sh", "[ -x gone.sh ] && ./gone.sh", "command -v nope && nope"],
+          ...['"${CLAUDE_PLUGIN_ROOT}/x.sh"', 'echo "$CLAUDE_FILE_PATHS"', 'echo "$TOPIC $GIVEN ${OTHER:-x}"'],
+          ...['for f in a; do echo "$f"; done; X=1; echo $X', "PATH=/opt nope", '"${CLAUDE_PROJECT_DIR:-.}/gone.sh"'],
+          { type: "command", command: "sh", args: ["${CLAUDE_PROJECT_DIR}/gone.sh"] },
+          {
+            type: "http",
+            url: "http://localhost/",
+            headers: { a: "$GIVEN", b: "${UNSET}" },
+            allowedEnvVars: ["UNSET"],
+          },
+        )],
+      },
+    },
+    ".mcp.json": {
+      mcpServers: {
+        absent: { command: "no-such-program" },
+        joined: { command: "npx -y server" },
+        unset: { command: "sh", env: { KEY: "${NO_KEY}" } },
+        ownPath: { command: "ok.sh", env: { PATH: "{{project}}/sub" } },
+      },
+    },
+  });
+  await t.assertSnapshot(await verdicts(someone));
+  chmodSync(someone.path("plain.sh"), 0o755);
+  assert.doesNotMatch(await verdicts(someone), /not executable/);
+});
+
+Deno.test("An unquoted project path is a fault only when it holds a space", async () => {
+  const hooks = { Stop: [group("", "$CLAUDE_PROJECT_DIR/ok.sh")] };
+  const someone = user({ ...REGISTERED, "~/.claude/settings.json": { hooks }, "ok.sh": "#!/bin/sh\n" });
+  assert.match(await verdicts(someone), /^works/);
+  const directory = someone.path("my app");
+  mkdirSync(directory);
+  renameSync(someone.path("ok.sh"), `${directory}/ok.sh`);
+  assert.match(await verdicts(someone, { directory }), /^fails.*holds a space/s);
+});
+
+Deno.test("A matcher that can match nothing is caught", async (t) => {
+  const groups = (...matchers) => matchers.map((matcher) => group(matcher, "true"));
+  const hooks = {
+    PreToolUse: groups(
+      "Bash(git *)",
+      "Bash(*)",
+      "BASH",
+      "bash",
+      "Edit|Wirte",
+      "mcp__docs",
+      "mcp__docs__.*",
+      "mcp.*",
+      "ExitPlanMode",
+      "Notebook.*",
+      "^Nope$",
+      "(",
+      "my_tool",
+      "Task",
+      ".*",
+    ),
+    SessionStart: groups("clear", "startup|clear"),
+    SubagentStop: groups("nobody", "Explore"),
+    Stop: [group("ignored", "true", { type: "command", command: "true", if: "Bash(ls)" })],
+    TeammateIdle: groups(""),
+  };
+  await t.assertSnapshot(await verdicts(user({ ...REGISTERED, [SETTINGS]: { hooks } })));
+});
+
+Deno.test("Options on the config entry and OpenCode's own definitions count", async () => {
+  const config = { plugin: [["@scope/claude-bridge", { hooks: false, memory: false }]], mcp: { my_docs: {} } };
+  const items = await itemsOf(user({ ...SOUND, [CONFIG]: config, ".opencode/commands/git:sync.md": "Mine" }));
+  assert.deepEqual(items.filter(({ kind }) => kind === "hook" || kind === "memory"), []);
+  const clashing = items.filter(({ findings }) => findings[0]?.cause.includes("this name too"));
+  assert.deepEqual(clashing.map(({ name }) => name), ["git:sync", "my_docs"]);
+});
+
+Deno.test("No secret and no terminal escape is printed, trusted or not", async () => {
+  const files = {
+    [SETTINGS]: {
+      env: { TOKEN: "SECRET" },
+      enableAllProjectMcpServers: true,
+      permissions: { allow: ['Bash(curl -H "Authorization: Bearer SECRET" *)', "Write(token=SECRET)"] },
+      hooks: { Stop: [group("", "API_KEY=SECRET curl https://example.com/SECRET", "echo \x1b[2J\u202e")] },
+    },
+    ".mcp.json": {
+      mcpServers: {
+        a: { command: "gone --key SECRET" },
+        b: { command: "gone", args: ["${TOKEN}"], env: { A: "SECRET" } },
+        c: { type: "http", url: "https://example.com/?key=SECRET", headers: { a: "SECRET" } },
+      },
+    },
+  };
+  for (const trusted of [true, false]) {
+    const text = await user(files, { trusted }).session("doctor --all", "doctor --json");
+    assert.match(text, /API_KEY=…/);
+    for (const hidden of ["SECRET", "\x1b"]) assert.ok(!text.includes(hidden), text);
+  }
+});
+
+Deno.test("Two thousand items fit a screen with the problems first, unless all are asked for", async (t) => {
+  const many = (count, make) => Array.from({ length: count }, (_, n) => make(n));
+  const hooks = { Stop: [group("", ...many(50, (n) => `./gone-${n}.sh`))] };
+  const { cli } = user({
+    ...REGISTERED,
+    [SETTINGS]: { hooks, permissions: { deny: many(1950, (n) => `Bash(x${n})`) } },
+  });
+  const { text } = await cli("doctor");
+  assert.ok(text.split("\n").length <= 40);
+  await t.assertSnapshot(text);
+  assert.equal((await cli("doctor --all")).text.match(/^(fails +hook|works +rule)/gm).length, 2000);
+});
+
+Deno.test("On Windows a program is found by its extension, and needs no execute bit", () => {
+  const files = ["C:\\tools\\npx.CMD", "C:\\app\\hook.py"];
+  const runtime = { platform: "win32", fs: { stat: (path) => files.includes(path) ? { kind: "file" } : undefined } };
+  const causeOf = (program) => checkProgram(runtime, [program], "C:\\app", { Path: "C:\\tools" })?.cause;
+  assert.deepEqual(["npx", ".\\hook.py", "uvx"].map(causeOf), [undefined, undefined, "uvx is not on the PATH."]);
+});
+
+Deno.test("Inside OpenCode, the summary comes with the latest hook runs", async (t) => {
+  const { runtime, setup } = await world({ [SETTINGS]: { hooks: { Stop: [group("", "true", "./gone.sh")] } } });
+  const recentRuns = [{ event: "Stop", hook: setup.hooks[0], verdict: { block: "", context: [] }, ms: 12 }];
+  const bridge = { runtime, setup, catalogue: createCatalogue(setup), host: { version: 2 }, options: {}, recentRuns };
+  await t.assertSnapshot(statusReport(bridge));
+});

@@ -1,0 +1,147 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import * as fc from "fast-check";
+import { parse } from "jsonc-parser";
+import { withoutPlugin, withPlugin } from "../../src/cli/opencode/edit.ts";
+import { CONFIG, user } from "./support.ts";
+
+const COPY = "~/.local/share/claude-bridge/package";
+const URL = "file:///home/.local/share/claude-bridge/package";
+const COMMENTED = `{
+  // Mine.
+  "model": "a/b", /* "plugin": [] */
+  "plugin": [
+    "opencode-claude-bridge", // Not the same.
+    ["other", { "on": true }] // Last.
+  ]
+}
+`;
+
+Deno.test("Install and uninstall can be repeated, and give a commented config back as it was", async (t) => {
+  const { session, read, path } = user({ [`${CONFIG}c`]: COMMENTED });
+  await t.assertSnapshot(await session("install", "install"));
+  await t.assertSnapshot(read(`${CONFIG}c`));
+  assert.ok(existsSync(path(`${COPY}/plugin/chunk-1.js`)) && !existsSync(path(CONFIG)));
+  await t.assertSnapshot(await session("uninstall", "uninstall"));
+  assert.equal(read(`${CONFIG}c`), COMMENTED);
+  assert.ok(!existsSync(path(COPY)));
+});
+
+Deno.test("However a config is laid out, an entry comes and goes and every comment stays", () => {
+  const gap = fc.constantFrom("", " ", "\n  ", "\r\n\t", " // a, ]\n", "/* b, } */", "\n// c\r\n  ");
+  const list = (open, members, close) =>
+    fc.tuple(gap, fc.array(fc.tuple(members, gap, gap), { maxLength: 3 }), fc.boolean()).map(([first, all, trailing]) =>
+      open + first +
+      all.map(([member, a, b], at) => member + a + (trailing || at < all.length - 1 ? "," : "") + b).join("") + close
+    );
+  const plugins = list("[", fc.constantFrom('"x"', '["y", {}]'), "]").map((text) => `"plugin": ${text}`);
+  const configs = list("{", fc.oneof(fc.constant('"a": 1'), plugins), "}")
+    .filter((text) => text.split('"plugin"').length < 3);
+  const read = (text) => {
+    const errors = [];
+    const values = parse(text, errors, { allowTrailingComma: true });
+    assert.deepEqual(errors, []);
+    return { plugin: [], ...values, comments: text.match(/\/\/ a, \]|\/\* b, \} \*\/|\/\/ c/g) };
+  };
+  fc.assert(
+    fc.property(configs, fc.nat(), (text, choice) => {
+      const before = read(text);
+      const added = withPlugin(text, "ours");
+      const plugin = [...before.plugin, "ours"];
+      assert.deepEqual(read(added), { ...before, plugin });
+      const at = choice % plugin.length;
+      assert.deepEqual(read(withoutPlugin(added, ["plugin", at])), { ...before, plugin: plugin.toSpliced(at, 1) });
+    }),
+    { seed: 5, numRuns: 1000 },
+  );
+});
+
+Deno.test("A config that is empty, only a comment, or saved on Windows takes the entry", async () => {
+  for (const text of ["", "// Later.", '\uFEFF{\r\n\t"model": "a/b",\r\n}\r\n']) {
+    const { cli, read } = user({ [CONFIG]: text });
+    assert.equal((await cli("install")).code, 0);
+    assert.deepEqual(parse(read(CONFIG)).plugin, [URL]);
+    if (text.includes("\r")) assert.doesNotMatch(read(CONFIG), /[^\r]\n/);
+  }
+});
+
+Deno.test("A config that cannot be read is left untouched, and nothing is copied", async (t) => {
+  const bytes = (text, encoding) => new Uint8Array(Buffer.from(text, encoding));
+  const texts = [];
+  for (
+    const content of ['{\n"a": 1\n"b": 2}', '{"plugin": "x"}', bytes("\uFEFF{}", "utf16le"), bytes("{} // é", "latin1")]
+  ) {
+    const { session, path } = user({ [CONFIG]: content });
+    const before = readFileSync(path(CONFIG));
+    texts.push(await session("install"));
+    assert.deepEqual(readFileSync(path(CONFIG)), before);
+    assert.ok(!existsSync(path(COPY)));
+  }
+  await t.assertSnapshot(texts.join("\n"));
+});
+
+Deno.test("The entry joins the list that OpenCode reads, and never starts one that would hide it", async () => {
+  const older = "~/.config/opencode/config.json";
+  const first = user({ [older]: { plugin: ["mine"] }, [`${CONFIG}c`]: {} });
+  await first.cli("install");
+  assert.deepEqual([parse(first.read(older)).plugin, first.read(`${CONFIG}c`)], [["mine", URL], "{}"]);
+  const second = user({ [older]: { plugin: ["mine"] } }, { opencode: "2.2.5" });
+  await second.cli("install");
+  assert.deepEqual(parse(second.read(CONFIG)).plugin, [URL]);
+});
+
+Deno.test("An entry for a checkout moves to the copy and keeps its options, and a linked config stays a link", async () => {
+  const { cli, read, write, path, build } = user({ "~/.config/opencode/keep": "" });
+  write("~/dotfiles.json", { plugin: [[build, { hooks: false }]] });
+  symlinkSync(path("~/dotfiles.json"), path(CONFIG));
+  await cli("install");
+  rmSync(build, { recursive: true });
+  assert.deepEqual(parse(read(CONFIG)).plugin, [[URL, { hooks: false }]]);
+  assert.ok(lstatSync(path(CONFIG)).isSymbolicLink());
+  assert.equal((await cli("doctor")).code, 0);
+});
+
+Deno.test("A write that fails leaves the config whole and names the remedy", async () => {
+  const { cli, read } = user({ [CONFIG]: COMMENTED });
+  const writeText = () => {
+    throw Object.assign(new Error("EACCES: permission denied, open 'x'"), { syscall: "open" });
+  };
+  const { code, text } = await cli("install", { adapters: ({ fs }) => ({ fs: { ...fs, writeText } }) });
+  assert.deepEqual([code, read(CONFIG)], [1, COMMENTED]);
+  assert.match(text, /EACCES.*\nCheck that path/);
+});
+
+Deno.test("A project's install names no path of this machine", async (t) => {
+  const { session, read, path } = user({ "opencode.json": { model: "a/b" } }, { opencode: null });
+  await t.assertSnapshot(await session("install --project"));
+  assert.deepEqual(parse(read("opencode.json")), { model: "a/b", plugin: ["./.opencode/claude-bridge"] });
+  assert.ok(!existsSync(path(COPY)) && !existsSync(path(CONFIG)));
+  await t.assertSnapshot(await session("uninstall --project"));
+  assert.deepEqual([parse(read("opencode.json")), readdirSync(path(".opencode"))], [{ model: "a/b" }, []]);
+});
+
+Deno.test("A folder of the user's own in the copy's place is neither overwritten nor removed", async () => {
+  const { cli, read } = user({ ".opencode/claude-bridge/package.json": "Mine" });
+  assert.equal((await cli("install --project")).code, 1);
+  await cli("uninstall --project");
+  assert.equal(read(".opencode/claude-bridge/package.json"), "Mine");
+});
+
+Deno.test("The companion is registered through Claude Code, or the line is printed", async (t) => {
+  const claude = (script) => user({ "~/bin/claude": `#!/bin/sh\n${script}` });
+  const willing = claude('echo "$@" > "$HOME/asked"');
+  const taken = user({}, { claudeJson: { mcpServers: { "opencode-bridge": { command: "opencode-bridge" } } } });
+  const users = [willing, user(), claude("echo Policy forbids it >&2; exit 1"), taken];
+  await t.assertSnapshot((await Promise.all(users.map(({ session }) => session("install --companion")))).join("\n\n"));
+  assert.equal(
+    willing.read("~/asked"),
+    `mcp add --scope user opencode-bridge -- node /home${COPY.slice(1)}/cli.js mcp\n`,
+  );
+
+  const entry = { command: "node", args: [willing.path(`${COPY}/cli.js`), "mcp"] };
+  willing.write("~/.claude.json", { mcpServers: { "opencode-bridge": entry } });
+  await t.assertSnapshot(await willing.session("install --companion", "uninstall"));
+  await willing.cli("uninstall --companion");
+  assert.equal(willing.read("~/asked"), "mcp remove --scope user opencode-bridge\n");
+});
