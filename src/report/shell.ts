@@ -10,6 +10,11 @@ import type { Finding } from "./types.ts";
 const HARMLESS = /^(echo|printf|read|set|true|:|umask|trap)$/;
 const STEERING =
   /^(\[|\.|alias|builtin|command|declare|eval|exec|exit|export|false|hash|kill|local|pushd|pwd|return|shift|source|test|type|ulimit|unset|wait)$/;
+const BASH_ONLY: Partial<Record<SyntaxNode["type"], string>> = {
+  TestCommand: "[[ ]]",
+  HereString: "<<<",
+  ProcessSubstitution: "<( )",
+};
 /** The shell sets these itself. */
 const SHELL_VARIABLE = /^(_|IFS|PPID|RANDOM|SECONDS|LINENO|OLDPWD|OSTYPE|HOSTNAME|E?UID|REPLY|PIPESTATUS|BASH\w*)$/;
 
@@ -19,15 +24,28 @@ function variableOf(node: SyntaxNode): string | undefined {
   return isVariable ? /^\$\{?([A-Za-z_]\w*)\}?$/.exec(node.text)?.[1] : undefined;
 }
 
+function everyNode(node: SyntaxNode, nodes: SyntaxNode[] = []): SyntaxNode[] {
+  nodes.push(node);
+  forEachChild(node, (child) => void everyNode(child, nodes));
+  return nodes;
+}
+
+/** Hooks run in /bin/sh, which on Debian and Ubuntu knows nothing of bash's additions. */
+function checkDialect({ fs }: Runtime, nodes: SyntaxNode[]): Finding[] {
+  const addition = nodes.map(({ type }) => BASH_ONLY[type]).find(Boolean);
+  if (!addition || !fs.realPath("/bin/sh")?.endsWith("/dash")) return [];
+  return [
+    finding("fails", `Hooks run in /bin/sh, which has no ${addition} here.`, "Move the command into a bash script."),
+  ];
+}
+
 /** The variables that a line reads, and that neither it nor the environment sets. */
-function unsetVariables(script: SyntaxNode, line: string, env: Env): string[] {
-  const read = new Set<string>();
-  const visit = (node: SyntaxNode): void => {
-    const name = variableOf(node);
-    if (name && env[name] === undefined && !SHELL_VARIABLE.test(name)) read.add(name);
-    forEachChild(node, visit);
-  };
-  visit(script);
+function unsetVariables(nodes: SyntaxNode[], line: string, env: Env): string[] {
+  const read = new Set(
+    nodes.flatMap((node) => variableOf(node) ?? []).filter((name) =>
+      env[name] === undefined && !SHELL_VARIABLE.test(name)
+    ),
+  );
   // A name that also stands bare is assigned, looped over or read in, and one after -n or -z is expected to be unset.
   const handled = new Set(line.match(/(?<![\w${])\w+|(?<=-[nz] "?\$\{?)\w+/g));
   return /(^|[\s;&])(source|eval|\.) /.test(line) ? [] : [...read].filter((name) => !handled.has(name));
@@ -93,8 +111,9 @@ export function checkShellLine(runtime: Runtime, line: string, cwd: string, env:
   try {
     const script = parse(line);
     if (script.errors?.length) return [finding("fails", "Its command is not valid shell.", "Check its quotes.")];
-    const unset = unsetVariables(script, line, env);
-    const faults = checkCommands(runtime, script, cwd, env, unset);
+    const nodes = everyNode(script);
+    const unset = unsetVariables(nodes, line, env);
+    const faults = [...checkDialect(runtime, nodes), ...checkCommands(runtime, script, cwd, env, unset)];
     const others = unset.map((name) => unsetFinding(name, name.startsWith("CLAUDE_") ? "fails" : "differs"));
     return [...faults, ...others.filter(({ cause }) => !faults.some((fault) => fault.cause === cause))];
   } catch (error) {

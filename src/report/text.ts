@@ -80,28 +80,36 @@ export function reportText(report: Report, { home, extent, style = PLAIN }: Text
     const title = `${kind} ${name}${as && as !== name ? ` as ${as}` : ""}`;
     return `${style(COLOURS[status], status.padEnd(INDENT.length))}${short(title)}${place}`;
   };
-  const linesOf = (group: Item[], most: number) => [
-    ...group.slice(0, most).map(titleOf),
-    ...group.length > most ? [`${INDENT}and ${group.length - most} more`] : [],
-    ...group[0]!.findings.map(({ cause, remedy }) => `${INDENT}${short(cause)} ${style("bold", short(remedy))}`),
-  ];
+  /** Items that share their findings, of which a brief listing heeds only the worst, and names only a few. */
+  const explained = (listed: Item[], brief: boolean) => {
+    const findingsOf = ({ findings }: Item) => brief ? findings.slice(0, 1) : findings;
+    return groupBy(listed, (item) => JSON.stringify(findingsOf(item))).map((group) => {
+      const named = brief ? group.slice(0, EXAMPLES) : group;
+      const lines = [
+        ...named.map(titleOf),
+        ...named.length < group.length ? [`${INDENT}and ${group.length - named.length} more`] : [],
+        ...findingsOf(group[0]!).map(({ cause, remedy }) => `${INDENT}${short(cause)} ${style("bold", short(remedy))}`),
+      ];
+      return { lines, named: named.length };
+    });
+  };
 
   const trust = trustedBy ? VOUCHERS[trustedBy] : "not trusted";
   const head = printable(`claude-bridge ${version} on OpenCode ${opencode}, in ${project} (${trust})`);
   const foot = summary(report);
-  const groups = groupBy(items, ({ findings }) => findings.length ? JSON.stringify(findings) : "");
   // The rows between the two, less the blank ones and the note of what is left out.
   const room = ROWS - rowsOf([head, ...foot]) - 3;
   const mayFit = extent === "all" || extent === "screen" && items.length <= room;
-  let body = mayFit ? groups.flatMap((group) => linesOf(group, Infinity)) : undefined;
+  let body = mayFit ? explained(items, false).flatMap(({ lines }) => lines) : undefined;
   if (!body || extent !== "all" && rowsOf(body) > room) {
     body = [];
     let shown = 0;
-    for (const group of groups.filter(([item]) => isFaulty(item!) || item!.status === "differs")) {
-      const lines = linesOf(group, EXAMPLES);
+    for (
+      const { lines, named } of explained(items.filter((item) => isFaulty(item) || item.status === "differs"), true)
+    ) {
       if (body.length > 0 && rowsOf([...body, ...lines]) > room) break;
       body.push(...lines);
-      shown += Math.min(group.length, EXAMPLES);
+      shown += named;
     }
     const rest = items.length - shown;
     if (rest) body.push(`${counted(rest, "item")} not shown: claude-bridge doctor --all lists everything.`);

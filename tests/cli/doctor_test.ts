@@ -3,6 +3,7 @@ import { chmodSync, existsSync, mkdirSync, renameSync } from "node:fs";
 import { createCatalogue } from "../../src/bridge/catalogue.ts";
 import { statusReport } from "../../src/bridge/status.ts";
 import { checkProgram } from "../../src/report/programs.ts";
+import { checkShellLine } from "../../src/report/shell.ts";
 import { world } from "../setup/world.ts";
 import { CONFIG, group, REGISTERED, user } from "./support.ts";
 
@@ -70,7 +71,7 @@ Deno.test("Scripts, programs and variables that would fail are caught, and guard
       enableAllProjectMcpServers: true,
       env: { GIVEN: "1" },
       hooks: {
-        Stop: [group(
+        PostToolBatch: [group(
           "",
           ...[
             "./gone.sh",
@@ -109,13 +110,22 @@ Deno.test("Scripts, programs and variables that would fail are caught, and guard
 });
 
 Deno.test("An unquoted project path is a fault only when it holds a space", async () => {
-  const hooks = { Stop: [group("", "$CLAUDE_PROJECT_DIR/ok.sh")] };
+  const hooks = { PostToolBatch: [group("", "$CLAUDE_PROJECT_DIR/ok.sh")] };
   const someone = user({ ...REGISTERED, "~/.claude/settings.json": { hooks }, "ok.sh": "#!/bin/sh\n" });
   assert.match(await verdicts(someone), /^works/);
   const directory = someone.path("my app");
   mkdirSync(directory);
   renameSync(someone.path("ok.sh"), `${directory}/ok.sh`);
   assert.match(await verdicts(someone, { directory }), /^fails.*holds a space/s);
+});
+
+Deno.test("Bash's own syntax is a fault only where /bin/sh is dash", () => {
+  const causesWith = (shell) =>
+    checkShellLine({ fs: { realPath: () => shell } }, "[[ -f x ]]", "/", {}).map(({ cause }) => cause);
+  assert.deepEqual(["/usr/bin/dash", "/bin/bash"].map(causesWith), [
+    ["Hooks run in /bin/sh, which has no [[ ]] here."],
+    [],
+  ]);
 });
 
 Deno.test("A matcher that can match nothing is caught", async (t) => {
@@ -140,7 +150,7 @@ Deno.test("A matcher that can match nothing is caught", async (t) => {
     ),
     SessionStart: groups("clear", "startup|clear"),
     SubagentStop: groups("nobody", "Explore"),
-    Stop: [group("ignored", "true", { type: "command", command: "true", if: "Bash(ls)" })],
+    PostToolBatch: [group("ignored", "true", { type: "command", command: "true", if: "Bash(ls)" })],
     TeammateIdle: groups(""),
   };
   await t.assertSnapshot(await verdicts(user({ ...REGISTERED, [SETTINGS]: { hooks } })));
@@ -179,7 +189,7 @@ Deno.test("No secret and no terminal escape is printed, trusted or not", async (
 
 Deno.test("Two thousand items fit a screen with the problems first, unless all are asked for", async (t) => {
   const many = (count, make) => Array.from({ length: count }, (_, n) => make(n));
-  const hooks = { Stop: [group("", ...many(50, (n) => `./gone-${n}.sh`))] };
+  const hooks = { PostToolBatch: [group("", ...many(50, (n) => `./gone-${n}.sh`))] };
   const { cli } = user({
     ...REGISTERED,
     [SETTINGS]: { hooks, permissions: { deny: many(1950, (n) => `Bash(x${n})`) } },
@@ -198,8 +208,10 @@ Deno.test("On Windows a program is found by its extension, and needs no execute 
 });
 
 Deno.test("Inside OpenCode, the summary comes with the latest hook runs", async (t) => {
-  const { runtime, setup } = await world({ [SETTINGS]: { hooks: { Stop: [group("", "true", "./gone.sh")] } } });
-  const recentRuns = [{ event: "Stop", hook: setup.hooks[0], verdict: { block: "", context: [] }, ms: 12 }];
+  const { runtime, setup } = await world({
+    [SETTINGS]: { hooks: { PostToolBatch: [group("", "true", "./gone.sh")] } },
+  });
+  const recentRuns = [{ event: "PostToolBatch", hook: setup.hooks[0], verdict: { block: "", context: [] }, ms: 12 }];
   const bridge = { runtime, setup, catalogue: createCatalogue(setup), host: { version: 2 }, options: {}, recentRuns };
   await t.assertSnapshot(statusReport(bridge));
 });
