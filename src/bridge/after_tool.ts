@@ -4,6 +4,7 @@ import { callFields, fire, hooksFor, subjectOf } from "./fire.ts";
 import type { ToolCall, ToolResult } from "./host.ts";
 import { memoryForTouch, withoutNativeCopies } from "./memory.ts";
 import { answeredByUser } from "./notifications.ts";
+import { skillsForTouch } from "./path_skills.ts";
 import { withoutHidden } from "./search_results.ts";
 import { loadForModel } from "./skills.ts";
 import { type Bridge, reminder, type Session } from "./state.ts";
@@ -56,12 +57,18 @@ export async function afterTool(bridge: Bridge, session: Session, id: string, gi
 
   for (const call of result.status === "refused" ? [] : use.calls) {
     const error = errorOf(call, result);
-    if (error === undefined) context.push(...await memoryForTouch(bridge, session, call));
+    const file = /^(Read|Write|Edit)$/.test(call.tool) ? String(call.input.file_path) : undefined;
+    if (file && error === undefined) {
+      context.push(
+        ...await memoryForTouch(bridge, session, call.tool, file),
+        ...await skillsForTouch(bridge, session, file),
+      );
+    }
     const event = error === undefined ? "PostToolUse" : "PostToolUseFailure";
     const subject = subjectOf(bridge, call);
     if (hooksFor(bridge, session, event, subject).length === 0) continue;
 
-    const original = use.originals.get(call.input.file_path as string) ?? null;
+    const original = use.originals.get(file ?? "") ?? null;
     const finished = { fs, project: setup.places.project, input: call.input, result, original, ms };
     response = error === undefined ? await toolResponse(call.tool, finished) : undefined;
     const outcome = error === undefined

@@ -26,6 +26,7 @@ export async function afterCompaction(
   summary: string,
 ): Promise<void> {
   reloadMemory(bridge, session, "compact");
+  session.offered.clear();
   if (!session.parent) await announceStart(bridge, session, "compact");
   await fire(bridge, session, "PostCompact", { trigger, compact_summary: summary });
 }

@@ -2,7 +2,6 @@ import { basename, dirname, join } from "node:path";
 import { loadMemory } from "../setup/memory.ts";
 import type { Memory, MemoryFile } from "../setup/types.ts";
 import { fire, unawaited } from "./fire.ts";
-import type { ToolCall } from "./host.ts";
 import { type Bridge, rootOf, type Session } from "./state.ts";
 import { readSmallText } from "./tool_response.ts";
 
@@ -86,9 +85,7 @@ export function memoryForSystem(bridge: Bridge, session: Session, system: string
 }
 
 /** The subfolder files and rules that a call brings in by touching a file, each once a session. */
-export async function memoryForTouch(bridge: Bridge, session: Session, { tool, input }: ToolCall): Promise<string[]> {
-  const path = input.file_path;
-  if (typeof path !== "string" || !/^(Read|Write|Edit)$/.test(tool)) return [];
+export async function memoryForTouch(bridge: Bridge, session: Session, tool: string, path: string): Promise<string[]> {
   let fresh = memoryOf(bridge, session)?.forFile(path).filter(({ file }) => !session.touched.has(file)) ?? [];
   if (fresh.length === 0) return [];
   for (const memory of fresh) {

@@ -34,13 +34,6 @@ export function resting(bridge: Bridge, session: Session): void {
   notifyLater(bridge, session, "rest", "idle_prompt", "OpenCode is waiting for your input");
 }
 
-/** Shows a notice that has not been shown before. */
-export function tellOnce({ told, host }: Bridge, session: Session, text: string): void {
-  if (told.has(text)) return;
-  told.add(text);
-  host.notify(session.id, text);
-}
-
 /** Tells the user, once, what waits for trust and which guards are not in force. */
 export function tellProblems(bridge: Bridge, session: Session): void {
   const { setup, host } = bridge;
@@ -60,5 +53,9 @@ export function tellProblems(bridge: Bridge, session: Session): void {
     ", ",
   );
   if (held) lines.push(`This repository's ${held} will not take effect until you run \`claude-bridge trust\` here.`);
-  if (lines.length > 0) tellOnce(bridge, session, lines.join("\n"));
+  if (bridge.restartFor) lines.push(`Restart OpenCode to get the new ${bridge.restartFor}.`);
+  const text = lines.join("\n");
+  if (!text || bridge.told.has(text)) return;
+  bridge.told.add(text);
+  host.notify(session.id, text);
 }

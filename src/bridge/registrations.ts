@@ -50,9 +50,14 @@ export function optionsOf(registrations: readonly Registration[]): BridgeOptions
 }
 
 /** One setup for all the registrations of a folder, so that one bridge serves them and no hook fires twice. */
-export function loadRegistered(runtime: Runtime, directory: string, registrations: readonly Registration[]): Setup {
+export function loadRegistered(
+  runtime: Runtime,
+  directory: string,
+  registrations: readonly Registration[],
+  subfolders?: string[],
+): Setup {
   const distinct = new Map(optionsOf(registrations).map((options) => [JSON.stringify(options), options]));
-  const setups = [...distinct.values()].map((options) => loadSetup(runtime, directory, options));
+  const setups = [...distinct.values()].map((options) => loadSetup(runtime, directory, options, subfolders));
   if (registrations.includes("repository")) setups.push(repositoryHooks(runtime, directory));
   return setups.reduce(merge);
 }

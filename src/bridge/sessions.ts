@@ -45,6 +45,7 @@ export function addSession(bridge: Bridge, id: string, agent: string, parent?: S
     granted: { allow: [], deny: [] },
     touched: new Map(),
     carried: [],
+    offered: new Set(),
     envFiles: [],
     transcript: createTranscript(runtime.fs, runtime.now, path, common),
     folder,

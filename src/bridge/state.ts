@@ -17,8 +17,12 @@ export interface Bridge extends Loaded {
   runtime: Runtime;
   host: Host;
   options: Pick<BridgeOptions, "memory" | "models">;
-  /** Reads the files again. */
-  load(): Loaded;
+  /** Reads the files again, with the skills of these subfolders. */
+  load(subfolders: string[]): Loaded | Promise<Loaded>;
+  /** The subfolders with skills of their own in which a file has been touched. */
+  subfolders: Set<string>;
+  /** What has been added since OpenCode started, and needs it to start again. */
+  restartFor?: string;
   policy: Policy;
   sessions: Map<string, Session>;
   /** Notices that are shown only once. */
@@ -105,6 +109,8 @@ export interface Session {
   /** Subfolder files and rules that a touched file has brought in, and those that have outlived a compaction. */
   touched: Map<string, MemoryFile>;
   carried: MemoryFile[];
+  /** The skills that a touched file has brought in. */
+  offered: Set<string>;
   envFiles: string[];
   transcript: Transcript;
   /** A private folder for its hooks' files. */

@@ -29,8 +29,8 @@ export function folderOptions({ registrations }: Folder): BridgeOptions {
 }
 
 /** Reads a folder's setup, and names its items. */
-export function loadFolder({ runtime, directory, registrations, taken }: Folder): Loaded {
-  const setup = loadRegistered(runtime, directory, registrations);
+export function loadFolder({ runtime, directory, registrations, taken }: Folder, subfolders?: string[]): Loaded {
+  const setup = loadRegistered(runtime, directory, registrations, subfolders);
   if (runtime.env.CLAUDE_BRIDGE_COMPANION) setup.servers = setup.servers.filter((server) => !isCompanion(server));
   return { setup, catalogue: createCatalogue(setup, taken) };
 }

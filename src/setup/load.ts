@@ -4,7 +4,7 @@ import { type ClaudeState, readClaudeState } from "./claude_state.ts";
 import type { Reader } from "./files.ts";
 import type { Collection } from "./items/collection.ts";
 import { settleNames, settleSkills } from "./items/names.ts";
-import { collectSource, collectUsual, type FolderPlugin } from "./items/search.ts";
+import { collectSource, collectSubfolder, collectUsual, type FolderPlugin } from "./items/search.ts";
 import type { Loading } from "./loading.ts";
 import { findPlaces } from "./places.ts";
 import { collectPlugin, pluginHooks, pluginLanguageServers, pluginMainAgent } from "./plugins/components.ts";
@@ -51,8 +51,14 @@ function openPlugins(loading: Loading, files: SettingsFile[], loose: FolderPlugi
  * with a file becomes a diagnostic.
  *
  * @param directory The folder in which the session starts.
+ * @param subfolders Folders below it whose own skills have come into play.
  */
-export function loadSetup(runtime: Runtime, directory: string, options: SetupOptions = {}): Setup {
+export function loadSetup(
+  runtime: Runtime,
+  directory: string,
+  options: SetupOptions = {},
+  subfolders: string[] = [],
+): Setup {
   const { loading, state } = begin(runtime, directory);
   const { places, trust, waiting, watched, diagnostics } = loading;
   const files = readSettingsFiles(loading);
@@ -64,6 +70,7 @@ export function loadSetup(runtime: Runtime, directory: string, options: SetupOpt
   for (const source of [options.sources ?? []].flat()) collectSource(found, source);
   const packages = openPlugins(loading, files, options.sources ? [] : collectUsual(found), options);
   for (const pack of packages) collectPlugin(found, pack);
+  for (const folder of options.sources ? [] : subfolders) collectSubfolder(found, folder);
   settings.agent ??= packages.map((pack) => pluginMainAgent(loading, pack)).findLast(Boolean);
   const agents = settleNames(loading, "agent", found.agents).winners.sort((a, b) => a.name < b.name ? -1 : 1);
   const { skills, shadowed } = settleSkills(loading, found.skills, merged(files, "skillOverrides"));

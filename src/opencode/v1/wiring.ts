@@ -38,7 +38,12 @@ export function wireV1(client: Client, folder: Folder, config: Config, loaded: L
     notes: new WeakMap(),
   } as unknown as V1;
   const bridge = v1.bridge = createBridge(
-    { runtime, host: createHost(v1), options: folderOptions(folder), load: () => loadFolder(folder) },
+    {
+      runtime,
+      host: createHost(v1),
+      options: folderOptions(folder),
+      load: (subfolders) => loadFolder(folder, subfolders),
+    },
     loaded,
   );
   const unlessGhost = <Rest extends unknown[], Input extends { sessionID?: string }>(

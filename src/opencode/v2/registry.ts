@@ -17,7 +17,7 @@ export interface Registry {
    */
   settle(): Promise<void>;
   /** Reads the setup again. */
-  reload(): Promise<void>;
+  reload(subfolders?: string[]): Promise<Loaded>;
 }
 
 const CLAUDE_SKILLS = `${sep}.claude${sep}skills${sep}`;
@@ -68,10 +68,11 @@ function addAgents(editor: EditorOf<"agent">, loaded: Loaded): void {
 function addSkills(editor: EditorOf<"skill">, { setup, catalogue }: Loaded): void {
   const files = new Set([...setup.skills, ...setup.shadowed].map(({ file }) => file));
   for (const { id, path } of editor.list()) if (files.has(path)) editor.remove(id);
-  for (const { name, description, skill } of listedSkills(catalogue)) {
-    editor.add(
-      { id: name, name, description, path: skill.file, content: skill.body } as Parameters<typeof editor.add>[0],
-    );
+  const listed = new Map(listedSkills(catalogue).map(({ name, description }) => [name, description]));
+  for (const [name, { aliases, modelInvocable, file: path, body: content }] of catalogue.skills) {
+    if (!modelInvocable || aliases.includes(name)) continue;
+    const skill = { id: name, name, description: listed.get(name), autoinvoke: listed.has(name), path, content };
+    editor.add(skill as Parameters<typeof editor.add>[0]);
   }
 }
 
@@ -92,8 +93,8 @@ export async function createRegistry(ctx: Context, folder: Folder): Promise<Regi
   let settled: Promise<void> | undefined;
   const ownServers = new Set<string>();
 
-  async function load(): Promise<void> {
-    loaded = loadFolder(folder);
+  async function load(subfolders?: string[]): Promise<void> {
+    loaded = loadFolder(folder, subfolders);
     await runHeaderHelpers(folder.runtime, loaded);
   }
 
@@ -112,7 +113,7 @@ export async function createRegistry(ctx: Context, folder: Folder): Promise<Regi
     const { catalogue, setup } = loaded;
     const files = new Set(setup.skills.map(({ file }) => file));
     const isOurAgent = ({ id, system, description }: typeof agents.data[number]) =>
-      system === catalogue.agents.get(id)?.prompt && description === catalogue.agents.get(id)?.description;
+      (system ?? "") === catalogue.agents.get(id)?.prompt && description === catalogue.agents.get(id)?.description;
     const isBuiltIn = (name: string) => name === "init" || name === "review";
     folder.taken = {
       agents: new Set(agents.data.filter((agent) => !isOurAgent(agent)).map(({ id }) => id)),
@@ -162,9 +163,10 @@ export async function createRegistry(ctx: Context, folder: Folder): Promise<Regi
   return {
     loaded: () => loaded,
     settle: () => settled ??= settle(),
-    async reload() {
-      await load();
+    async reload(subfolders) {
+      await load(subfolders);
       await Promise.all([ctx.agent, ctx.command, ctx.skill, ctx.mcp, ctx.tool].map((domain) => domain.reload()));
+      return loaded;
     },
   };
 }

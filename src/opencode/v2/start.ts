@@ -12,7 +12,7 @@ import type { Wired } from "./wiring.ts";
 /** The first copy of the plugin in a folder, as later copies see it. */
 interface Served {
   registrations: Registration[];
-  refresh(): Promise<void>;
+  refresh(): Promise<unknown>;
 }
 
 /** The hooks that are passed on to the wiring, which is loaded when the first of them is called. */
@@ -56,7 +56,7 @@ export async function startV2(
   let wiring: Promise<Wired> | undefined;
   const wire = () =>
     wiring ??= Promise.all([import("./wiring.ts"), registry.settle()])
-      .then(([{ wireV2 }]) => wired = wireV2(ctx, folder, registry.loaded()));
+      .then(([{ wireV2 }]) => wired = wireV2(ctx, folder, registry));
 
   for (const [domain, name] of LAZY_HOOKS) {
     const hook = ctx[domain].hook as (name: string, callback: (event: never) => Promise<void>) => Promise<unknown>;
@@ -79,10 +79,7 @@ export async function startV2(
 
   folders.set(directory, {
     registrations: folder.registrations,
-    async refresh() {
-      await registry.reload();
-      wired?.adopt(registry.loaded());
-    },
+    refresh: () => wired?.reload() ?? registry.reload(),
   });
   return async () => {
     folders.delete(directory);

@@ -1,12 +1,13 @@
-import { adoptSetup, closeBridge, createBridge } from "../../bridge/bridge.ts";
+import { closeBridge, createBridge } from "../../bridge/bridge.ts";
 import { openSession } from "../../bridge/sessions.ts";
 import { sessionRunning, shellEnv } from "../../bridge/shell_env.ts";
-import type { Loaded } from "../../bridge/state.ts";
-import { type Folder, folderOptions, loadFolder } from "../folder.ts";
+import { reload } from "../../bridge/reload.ts";
+import { type Folder, folderOptions } from "../folder.ts";
 import type { Context, Event } from "./api.ts";
 import { onEvent } from "./events.ts";
 import { createHost } from "./host.ts";
 import { onPrompt } from "./prompt_hook.ts";
+import type { Registry } from "./registry.ts";
 import { onCompaction, onContext, onGenerate, onIdle, onTitle } from "./request_hooks.ts";
 import type { LAZY_HOOKS } from "./start.ts";
 import type { V2 } from "./state.ts";
@@ -16,17 +17,17 @@ import { onEvaluate, onToolAfter, onToolBefore } from "./tool_hooks.ts";
 export type Wired = Record<typeof LAZY_HOOKS[number][1], (event: never) => Promise<void> | void> & {
   event(event: Event): Promise<void>;
   showStatus(sessionId: string): Promise<void>;
-  /** Puts another setup in force. */
-  adopt(loaded: Loaded): void;
+  reload(): Promise<void>;
   close(): Promise<void>;
 };
 
 /** Creates a folder's bridge, and joins each of OpenCode 2's hooks to it. */
-export function wireV2(ctx: Context, folder: Folder, loaded: Loaded): Wired {
+export function wireV2(ctx: Context, folder: Folder, registry: Registry): Wired {
+  const loaded = registry.loaded();
   const servers = [...loaded.catalogue.servers.keys(), ...folder.taken.servers ?? []];
   const v2 = { ctx, servers, checks: new Map(), questions: [], notes: new WeakMap() } as unknown as V2;
   const bridge = v2.bridge = createBridge(
-    { runtime: folder.runtime, host: createHost(v2), options: folderOptions(folder), load: () => loadFolder(folder) },
+    { runtime: folder.runtime, host: createHost(v2), options: folderOptions(folder), load: registry.reload },
     loaded,
   );
   return {
@@ -47,7 +48,7 @@ export function wireV2(ctx: Context, folder: Folder, loaded: Loaded): Wired {
       await openSession(bridge, id);
       bridge.host.notify(id, (await import("../../bridge/status.ts")).statusReport(bridge));
     },
-    adopt: (next) => adoptSetup(bridge, next),
+    reload: () => reload(bridge),
     close: () => closeBridge(bridge, "other"),
   };
 }

@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename, join, relative, sep } from "node:path";
 import { kindAt, readJson, report } from "../files.ts";
 import type { Supplier } from "../loading.ts";
 import { isInside, resolveWritten } from "../paths.ts";
@@ -44,6 +44,19 @@ export function collectUsual(collection: Collection): FolderPlugin[] {
   return plugins;
 }
 
+/** Collects the skills of a folder below the start folder. They apply to its files, and take its path on a clash. */
+export function collectSubfolder(collection: Collection, folder: string): void {
+  const { loading: { places, trust }, skills } = collection;
+  const taken = new Set(skills.map(({ name }) => name));
+  const path = relative(places.project, folder).replaceAll(sep, "/");
+  const known = skills.length;
+  collectSkills(collection, { scope: "project", trusted: !!trust.by }, join(folder, ".claude", "skills"));
+  for (const skill of skills.slice(known)) {
+    if (taken.has(skill.name)) skill.name = `${path}:${skill.name}`;
+    Object.assign(skill, { unlisted: true, paths: [`/${path.replace(/[*?[\]{},]/g, "?")}/`] });
+  }
+}
+
 const COLLECTORS = [["agents", collectAgents], ["skills", collectSkills], ["commands", collectCommands]] as const;
 
 /** Collects the items of one entry of the `sources` option. */
@@ -57,12 +70,12 @@ export function collectSource(collection: Collection, source: Source): void {
     return report(loading, "warning", subject, "This entry of sources is not a folder.", 'Correct its "dir".');
   }
   // A path is the project's when it would lead elsewhere from another folder.
-  const relative = root !== resolveWritten(dir, join(project, "other"), home);
+  const isRelative = root !== resolveWritten(dir, join(project, "other"), home);
   const namespace = textOf(source.namespace);
   const name = namespace ?? basename(root);
   const id = `${name}@source`;
   const plugin = { id, name, root, data: dataFolder(loading, id), options: {} };
-  const supplier: Supplier = { scope: "source", trusted: !relative || !!loading.trust.by, plugin, namespace };
+  const supplier: Supplier = { scope: "source", trusted: !isRelative || !!loading.trust.by, plugin, namespace };
 
   for (const [key, collect] of COLLECTORS) {
     const written = source[key] ?? key;

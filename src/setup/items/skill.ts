@@ -5,7 +5,7 @@ import { hold, type Loading, originOf, type Supplier } from "../loading.ts";
 import { activeHooks, parseHooks } from "../settings/hooks.ts";
 import { parseRules } from "../settings/permissions.ts";
 import type { Rule, Skill } from "../types.ts";
-import { fieldsOf, flagOf, isScalar, textOf, wordsOf } from "../values.ts";
+import { fieldsOf, flagOf, isScalar, stringsOf, textOf, wordsOf } from "../values.ts";
 import { fillVariables, pluginVariables } from "../variables.ts";
 import { type Collection, fullName, isSafeName, modelOf } from "./collection.ts";
 
@@ -67,6 +67,8 @@ export function addSkill(
   const declaredName = kind === "skill" ? textOf(fields.name) : undefined;
   const declared = declaredName && isSafeName(declaredName) ? [declaredName] : [];
   const described = [proseOf(fields.description), textOf(fields.when_to_use)];
+  const globs = kind === "skill" && fields.paths ? stringsOf(fields.paths) : undefined;
+  const paths = globs?.some((glob) => glob !== "**") ? globs : undefined;
 
   const skill: Skill = {
     scope,
@@ -85,7 +87,8 @@ export function addSkill(
     argumentNames: wordsOf(fields.arguments),
     userInvocable: flagOf(fields["user-invocable"]) ?? true,
     modelInvocable: !flagOf(fields["disable-model-invocation"]),
-    unlisted: scope === "plugin" && kind === "command" && !described.some(Boolean) || undefined,
+    unlisted: !!paths || scope === "plugin" && kind === "command" && !described.some(Boolean) || undefined,
+    ...paths && { paths },
     allowedTools: [],
     disallowedTools: [],
     model: modelOf(fields.model),

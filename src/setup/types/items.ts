@@ -53,8 +53,10 @@ export interface Skill extends Origin {
   userInvocable: boolean;
   /** Whether the model is told about it and may load it. */
   modelInvocable: boolean;
-  /** A plugin's command with no description: the model may load it, but is not told about it. */
+  /** The model may load it, but it is not on its list: a plugin's command with no description, or a skill with `paths`. */
   unlisted?: boolean;
+  /** Globs from the project. The model is told about it once it has touched a matching file. */
+  paths?: string[];
   /** Rules that pre-approve calls until the user's next message, with path variables filled in. */
   allowedTools: Rule[];
   /** Rules that refuse calls until the user's next message. */
