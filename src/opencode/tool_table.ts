@@ -76,3 +76,12 @@ export const inVersion = (name: string | Both, version: 1 | 2): string =>
 
 /** A server's name as it stands in its tools' ids. */
 export const inToolId = (server: string): string => server.replace(/[^\w-]/g, "_");
+
+/** The input of the skill tool, with the arguments that Claude's takes and OpenCode's does not. */
+export function skillInput(nameField: string): Record<string, unknown> {
+  const properties = {
+    [nameField]: { type: "string", description: "One of the available skills" },
+    args: { type: "string", description: "Arguments for the skill, if it takes any" },
+  };
+  return { type: "object", properties, required: [nameField] };
+}

@@ -5,6 +5,7 @@ import type { Log, Runtime } from "../../runtime/ports.ts";
 import { consoleLog, createRuntime } from "../../runtime/system.ts";
 import { type Folder, loadFolder, logLoading, shared } from "../folder.ts";
 import { runHeaderHelpers } from "../servers.ts";
+import { skillInput } from "../tool_table.ts";
 import { ASK_TOOL, type Client, type Config } from "./api.ts";
 import { applyToConfig, takenNames } from "./config.ts";
 import type { Wired } from "./wiring.ts";
@@ -22,15 +23,6 @@ export const LAZY_HOOKS = [
   "tool.execute.after",
   "shell.env",
 ] as const;
-
-const SKILL_INPUT = {
-  type: "object",
-  properties: {
-    name: { type: "string", description: "The name of the skill from available_skills" },
-    args: { type: "string", description: "Arguments for the skill, if it takes any" },
-  },
-  required: ["name"],
-};
 
 function logThrough(client: Client | undefined): Log {
   if (!client?.app?.log) return consoleLog;
@@ -85,7 +77,7 @@ export async function startV1(
       tool.skill = { description, args: {}, execute: lazily("skillTool") };
     },
     "tool.definition"({ toolID }: { toolID: string }, definition: { jsonSchema?: object }) {
-      if (toolID === "skill" && tool.skill) definition.jsonSchema = SKILL_INPUT;
+      if (toolID === "skill" && tool.skill) definition.jsonSchema = skillInput("name");
       return Promise.resolve();
     },
     // Events are changed in place before the first await, so this one cannot wait for the wiring.

@@ -1,12 +1,10 @@
-import { join, sep } from "node:path";
-import { createCatalogue, listedSkills } from "../../bridge/catalogue.ts";
+import { sep } from "node:path";
+import { createCatalogue } from "../../bridge/catalogue.ts";
 import type { Loaded } from "../../bridge/state.ts";
-import { xdgFolder } from "../../runtime/folders.ts";
-import type { Server } from "../../setup/types.ts";
-import { agentFields, startingAgent } from "../agents.ts";
 import { type Folder, loadFolder, logLoading } from "../folder.ts";
-import { connectionOf, runHeaderHelpers } from "../servers.ts";
-import type { Context, Effect } from "./api.ts";
+import { runHeaderHelpers } from "../servers.ts";
+import type { Context } from "./api.ts";
+import { addAgents, addCommands, addServers, addSkills, setAgentDefaults, widenSkillTool } from "./editors.ts";
 
 /** A folder's agents, commands, skills and servers in OpenCode 2. */
 export interface Registry {
@@ -22,89 +20,25 @@ export interface Registry {
 
 const CLAUDE_SKILLS = `${sep}.claude${sep}skills${sep}`;
 
-function serverConfig({ transport, timeout }: Server): object {
-  const oauth = transport.type === "stdio" ? undefined : transport.oauth;
-  return {
-    ...connectionOf(transport),
-    // Claude's prompts and rules take MCP tools for ordinary ones.
-    codemode: false,
-    ...timeout && { timeout: { execution: timeout } },
-    ...oauth &&
-      {
-        oauth: {
-          client_id: oauth.clientId,
-          client_secret: oauth.clientSecret,
-          scope: oauth.scopes,
-          callback_port: oauth.callbackPort,
-        },
-      },
-  };
-}
-
-type EditorOf<Domain extends "agent" | "command" | "skill"> = Parameters<
-  Parameters<Context[Domain]["transform"]>[0]
->[0];
-
-/** Each command only sends what was typed. The prompt hook expands it, as it must for `opencode run` anyway. */
-function addCommands(editor: EditorOf<"command">, ctx: Context, { catalogue }: Loaded): void {
-  for (const [name, { description, userInvocable }] of catalogue.commands) {
-    if (!userInvocable) continue;
-    editor.add({
-      name,
-      description,
-      async execute({ sessionID, prompt, delivery }) {
-        await ctx.session.prompt({ ...prompt, sessionID, delivery, text: `/${name} ${prompt.text}`.trim() });
-      },
-    });
-  }
-}
-
-function addAgents(editor: EditorOf<"agent">, loaded: Loaded): void {
-  for (const [name, agent] of loaded.catalogue.agents) {
-    editor.update(name, (entry) => Object.assign(entry, agentFields(agent, loaded), { system: agent.prompt }));
-  }
-}
-
-function addSkills(editor: EditorOf<"skill">, { setup, catalogue }: Loaded): void {
-  const files = new Set([...setup.skills, ...setup.shadowed].map(({ file }) => file));
-  for (const { id, path } of editor.list()) if (files.has(path)) editor.remove(id);
-  const listed = new Map(listedSkills(catalogue).map(({ name, description }) => [name, description]));
-  for (const [name, { aliases, modelInvocable, file: path, body: content }] of catalogue.skills) {
-    if (!modelInvocable || aliases.includes(name)) continue;
-    const skill = { id: name, name, description: listed.get(name), autoinvoke: listed.has(name), path, content };
-    editor.add(skill as Parameters<typeof editor.add>[0]);
-  }
-}
-
-/**
- * Whoever lists `additionalDirectories` expects other folders to need approval, as they do in OpenCode 1.
- * OpenCode 2 opens them all, so this changes its default. The user's own OpenCode rules come later, and win.
- */
-function boundaryRules({ runtime }: Folder, { setup }: Loaded): { action: string; resource: string; effect: Effect }[] {
-  if (setup.permissions.additionalDirectories.length === 0) return [];
-  const action = "external_directory";
-  const savedOutput = join(xdgFolder(runtime, "data", "opencode"), "*").replaceAll(sep, "/");
-  return [{ action, resource: "*", effect: "ask" }, { action, resource: savedOutput, effect: "allow" }];
-}
-
 /** Reads a folder's setup and registers it. */
 export async function createRegistry(ctx: Context, folder: Folder): Promise<Registry> {
+  const { runtime } = folder;
   let loaded: Loaded;
   let settled: Promise<void> | undefined;
   const ownServers = new Set<string>();
 
   async function load(subfolders?: string[]): Promise<void> {
     loaded = loadFolder(folder, subfolders);
-    await runHeaderHelpers(folder.runtime, loaded);
+    await runHeaderHelpers(runtime, loaded);
   }
 
   // OpenCode replays every transform on each rebuild, so the first ones also follow a later `loaded`. They must stay:
   // only an agent that exists before the user's config is applied gets the user's permission rules.
   async function register(): Promise<void> {
     await Promise.all([
-      ctx.agent.transform((editor) => addAgents(editor, loaded)),
-      ctx.command.transform((editor) => addCommands(editor, ctx, loaded)),
-      ctx.skill.transform((editor) => addSkills(editor, loaded)),
+      ctx.agent.transform((editor) => addAgents(editor, runtime, loaded)),
+      ctx.command.transform((editor) => addCommands(editor, runtime, loaded, ctx)),
+      ctx.skill.transform((editor) => addSkills(editor, runtime, loaded)),
     ]);
   }
 
@@ -129,36 +63,15 @@ export async function createRegistry(ctx: Context, folder: Folder): Promise<Regi
       servers: ownServers,
     };
     loaded = { setup, catalogue: createCatalogue(setup, folder.taken) };
-    logLoading(folder.runtime, loaded);
+    logLoading(runtime, loaded);
     await register();
   }
 
   await load();
   await register();
-  await ctx.agent.transform((editor) => {
-    const starting = startingAgent(loaded);
-    if (starting) editor.default(starting);
-    const rules = boundaryRules(folder, loaded);
-    for (const { id } of rules.length > 0 ? editor.list() : []) {
-      editor.update(id, (agent) => agent.permissions.push(...rules));
-    }
-  });
-  // The user's servers come before a plugin's, so these need no second registration, which would restart them.
-  await ctx.mcp.transform((editor) => {
-    for (const [name] of editor.list()) ownServers.add(name);
-    for (const [name, server] of createCatalogue(loaded.setup, { servers: ownServers }).servers) {
-      editor.set(name, serverConfig(server) as Parameters<typeof editor.set>[1]);
-    }
-  });
-  await ctx.tool.transform((editor) => {
-    const properties = {
-      id: { type: "string", description: "The ID of an available skill" },
-      args: { type: "string", description: "Arguments for the skill, if it takes any" },
-    };
-    if (loaded.catalogue.skills.size > 0) {
-      editor.update("skill", (tool) => tool.input = { type: "object", properties, required: ["id"] });
-    }
-  });
+  await ctx.agent.transform((editor) => setAgentDefaults(editor, runtime, loaded));
+  await ctx.mcp.transform((editor) => addServers(editor, runtime, loaded).forEach((name) => ownServers.add(name)));
+  await ctx.tool.transform((editor) => widenSkillTool(editor, loaded));
 
   return {
     loaded: () => loaded,
