@@ -48,5 +48,5 @@ export function runPrompt(stage: Stage, prompt: string, resume = false): Promise
     return execute([program, "run", ...flags, ...words], stage);
   }
   if (command && !spec.typed) return runSlashCommand(stage, command, text, flags);
-  return execute([program, "run", "--standalone", ...flags, ...prompt.split(" ")], stage);
+  return execute([program, "run", "--standalone", ...flags, ...command ? [prompt] : prompt.split(" ")], stage);
 }

@@ -51,7 +51,9 @@ export async function afterTool(bridge: Bridge, session: Session, id: string, gi
   const { runtime: { fs, now }, setup } = bridge;
   const ms = now() - use.started;
   const result = await corrected(bridge, session, use.calls[0]!, given);
-  const { context } = use;
+  const { context, calls: [first] } = use;
+  const { todos } = session;
+  if (first?.tool === "TodoWrite" && result.status === "completed") session.todos = first.input.todos;
   let { text } = result;
   let response: unknown;
 
@@ -69,7 +71,7 @@ export async function afterTool(bridge: Bridge, session: Session, id: string, gi
     if (hooksFor(bridge, session, event, subject).length === 0) continue;
 
     const original = use.originals.get(file ?? "") ?? null;
-    const finished = { fs, project: setup.places.project, input: call.input, result, original, ms };
+    const finished = { fs, project: setup.places.project, input: call.input, result, original, todos, ms };
     response = error === undefined ? await toolResponse(call.tool, finished) : undefined;
     const outcome = error === undefined
       ? { tool_response: response, tool_output: result.text }

@@ -62,6 +62,7 @@ export async function approve(
   userOnly: boolean,
 ): Promise<Approval> {
   const { host } = bridge;
+  if (use.agreed.has(call.input.file_path)) return {};
   const listened = !userOnly && isListenedFor(bridge, session, call);
   if (reason === undefined && !listened) return undefined;
   const policy = await host.policy(session.id, call);
@@ -78,6 +79,7 @@ export async function approve(
   waitingOnUser(bridge, session, use.id, `OpenCode needs your permission to use ${call.tool}`);
   const refusal = await host.ask(session.id, use.id, `${describeCall(call)}: ${reason}`, session.turn.abort.signal)
     .finally(() => answeredByUser(session, use.id));
+  if (refusal === undefined) use.agreed.add(call.input.file_path);
   if (refusal === "") session.turn.halted = true;
   return refusal === undefined ? {} : `${reason}\n${refusal || "The user rejected this call."}`;
 }

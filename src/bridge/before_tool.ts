@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { Decision } from "../permissions/mod.ts";
 import { approve } from "./approval.ts";
 import { agentWithholds } from "./catalogue.ts";
 import { callFields, fire, hooksFor, subjectOf } from "./fire.ts";
@@ -24,6 +25,10 @@ function unavailable({ catalogue }: Bridge, session: Session, { tool, input }: T
   }
 }
 
+function cautioned(decision: Decision, { caution }: ToolUse): Decision {
+  return caution && decision.effect !== "deny" ? { effect: "ask", reason: caution, rules: [] } : decision;
+}
+
 /** Puts one call to hooks, rules and, if need be, the user. Gives the reason when it is refused. */
 async function rule(bridge: Bridge, session: Session, use: RunningUse, call: ToolCall): Promise<string | undefined> {
   const missing = unavailable(bridge, session, call);
@@ -43,7 +48,7 @@ async function rule(bridge: Bridge, session: Session, use: RunningUse, call: Too
   const refusal = verdict.block ?? rewrite(verdict.updatedInput);
   if (refusal !== undefined) return refusal;
 
-  const { effect, reason } = combine(decide(), verdict);
+  const { effect, reason } = combine(cautioned(decide(), use), verdict);
   if (effect === "deny" || (effect === "ask" && chosenMode(bridge, session) === "dontAsk")) return reason;
   if (effect === "allow") return undefined;
 
@@ -73,6 +78,7 @@ export async function beforeTool(bridge: Bridge, session: Session, toolUse: Tool
     started: 0,
     approved: true,
     requested: false,
+    agreed: new Set(),
     context: [],
     originals: new Map(),
   };

@@ -1,4 +1,4 @@
-import { createPolicy } from "../permissions/mod.ts";
+import { policyOf } from "../permissions/mod.ts";
 import { unawaited } from "./fire.ts";
 import { endSession, removeOldFiles } from "./lifecycle.ts";
 import { watchSetup } from "./reload.ts";
@@ -12,7 +12,7 @@ export function createBridge(parts: Pick<Bridge, "runtime" | "host" | "options" 
   const bridge: Bridge = {
     ...parts,
     ...loaded,
-    policy: createPolicy(parts.runtime, loaded.setup.permissions, loaded.setup.places),
+    policy: policyOf(parts.runtime, loaded.setup),
     sessions: new Map(),
     told: new Set(),
     recentRuns: [],

@@ -103,22 +103,18 @@ export function agentWithholds({ servers }: Catalogue, agent: Agent | undefined,
   return !!agent?.disallowedTools.some(names) || (owner ? owner !== agent?.name : agent?.tools?.some(names) === false);
 }
 
-/** All descriptions together are kept to about this many characters, so that a large library still fits a request. */
-const LISTING_BUDGET = 120_000;
+/** Characters of descriptions in a request. Past it, skills go by name only, so that a large library still fits. */
+const LISTING_BUDGET = 60_000;
 
-/** The skills that the model is told about, each once, with the description to show. */
-export function listedSkills({ skills }: Catalogue): { name: string; description: string; skill: Skill }[] {
-  const listed = [...skills].filter(([name, skill]) =>
-    skill.modelInvocable && !skill.unlisted && !skill.aliases.includes(name)
-  );
-  const total = listed.reduce((sum, [, skill]) => sum + skill.description.length, 0);
-  const room = total > LISTING_BUDGET ? Math.max(40, Math.floor(LISTING_BUDGET / listed.length)) : Infinity;
-  return listed.map(([name, skill]) => {
-    const { description } = skill;
-    return {
-      name,
-      skill,
-      description: description.length > room ? `${description.slice(0, room).toWellFormed()}…` : description,
-    };
-  });
+/** The skills that the model is told about, each once: the higher ranks with their descriptions, the rest by name. */
+export function listedSkills({ skills }: Catalogue): { described: Map<string, Skill>; named: string[] } {
+  const listing = { described: new Map<string, Skill>(), named: [] as string[] };
+  let room = LISTING_BUDGET;
+  for (const [name, skill] of skills) {
+    if (!skill.modelInvocable || skill.unlisted || skill.aliases.includes(name)) continue;
+    room -= skill.description.length;
+    if (room >= 0) listing.described.set(name, skill);
+    else listing.named.push(name);
+  }
+  return listing;
 }

@@ -126,7 +126,6 @@ export async function fire(
   if (hooks.length === 0) return silence();
   const { turn } = session;
   const root = rootOf(session);
-  for (const hook of hooks) if (hook.once) lineage(session).forEach(({ skillHooks }) => skillHooks.delete(hook));
 
   for (const { id, transcript } of new Set([root, session])) {
     if (!EVENTS[event].tool && event !== "PostToolBatch" && event !== "MessageDisplay") transcript.invalidate();
@@ -150,7 +149,11 @@ export async function fire(
     ...fields,
   };
   const runs = await runHooks(hooks, payload, hookContext(bridge, session, event));
-  for (const run of runs) record(bridge, event, run);
+  for (const run of runs) {
+    record(bridge, event, run);
+    const isSpent = run.hook.once && !run.failure && run.verdict.block === undefined;
+    if (isSpent) lineage(session).forEach(({ skillHooks }) => skillHooks.delete(run.hook));
+  }
   const verdict = foldVerdicts(runs.map((run) => run.verdict));
 
   const halts = verdict.halt !== undefined && (EVENTS[event].blocks || EVENTS[event].tool);

@@ -10,7 +10,8 @@ export function chosenMode({ setup, catalogue }: Bridge, session: Session): Perm
   const { defaultMode } = setup.permissions;
   // `plan` starts OpenCode in its plan agent, and leaving that agent leaves the mode.
   const fromSettings = defaultMode === "plan" && root.agent !== "plan" ? "default" : defaultMode;
-  return catalogue.agents.get(session.agent)?.permissionMode ?? root.granted.mode ?? fromSettings;
+  const mode = catalogue.agents.get(session.agent)?.permissionMode ?? root.granted.mode ?? fromSettings;
+  return mode === "acceptEdits" && root.agent === "plan" ? "plan" : mode;
 }
 
 /** What holds in a session on top of the settings. */

@@ -25,6 +25,8 @@ export interface ToolUse {
   calls: ToolCall[];
   /** Whether a new input can be mapped back to the host's. */
   rewritable: boolean;
+  /** Why the user must be asked whatever the rules allow, for a danger that only the host knows. */
+  caution?: string;
   /** The assistant message that holds it, where the host says. */
   messageId?: string;
 }

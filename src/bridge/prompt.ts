@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import type { Verdict } from "../hooks/mod.ts";
 import type { Skill } from "../setup/types.ts";
 import { claudeAgentName, hostAgentName, STATUS_COMMAND } from "./catalogue.ts";
-import { fire } from "./fire.ts";
+import { fire, hooksFor, subjectOf } from "./fire.ts";
+import { grantsOf } from "./grants.ts";
 import type { ModelRef } from "./host.ts";
 import { startSession } from "./lifecycle.ts";
 import { resolveModel } from "./models.ts";
@@ -17,23 +18,25 @@ export interface Prompt {
   /** OpenCode's name of the agent that will answer. */
   agent: string;
   model?: ModelRef;
+  /** Skills that the user has picked to go with it. */
+  skills?: Skill[];
 }
 
-/** What a host does with a prompt: show this to the user and send nothing, or send it with these changes. */
-export type PromptPlan =
-  | { blocked: string }
-  | {
-    blocked?: undefined;
-    /** Replaces the text. */
-    text?: string;
-    /** Hidden texts that go with it. */
-    context: string[];
-    /** The model and the agent for this turn. */
-    model?: ModelRef;
-    agent?: string;
-    /** Replaces the text by a subagent's task. */
-    fork?: Fork;
-  };
+/** How a prompt is changed on its way to the model. */
+export interface Changes {
+  /** Replaces the text. */
+  text?: string;
+  /** Hidden texts that go with it. */
+  context: string[];
+  /** The model and the agent for this turn. */
+  model?: ModelRef;
+  agent?: string;
+  /** Replaces the text by a subagent's task. */
+  fork?: Fork;
+}
+
+/** What a host does with a prompt: show this to the user and send nothing, or send it with changes. */
+export type PromptPlan = { blocked: string } | (Changes & { blocked?: undefined });
 
 const objection = ({ block, halt }: Verdict) =>
   block ?? (halt === undefined ? undefined : "A hook stopped this prompt.");
@@ -67,23 +70,19 @@ async function expandCommand(
   session: Session,
   skill: Skill,
   args: string,
-  context: string[],
-): Promise<PromptPlan> {
-  let text: string;
-  try {
-    text = await loadSkill(bridge, session, skill, args, "user");
-  } catch (error) {
-    return { blocked: (error as Error).message };
-  }
+): Promise<Omit<Changes, "context">> {
+  const text = await loadSkill(bridge, session, skill, args, "user");
   const fork = await forkOf(bridge, session, skill, text);
-  if (fork) return { context, fork };
+  if (fork) return { fork };
   const agent = skill.kind === "command" && skill.agent ? hostAgentName(bridge.catalogue, skill.agent) : undefined;
   const model = await resolveModel(bridge, skill.model, session.model);
   const isKnown = agent === "build" || agent === "plan" || bridge.catalogue.agents.has(agent ?? "");
-  return { text, context, model, agent: isKnown ? agent : undefined };
+  return { text, model, agent: isKnown ? agent : undefined };
 }
 
-async function userPrompt(bridge: Bridge, session: Session, text: string): Promise<PromptPlan> {
+async function userPrompt(bridge: Bridge, session: Session, given: string, picked: Skill[]): Promise<PromptPlan> {
+  // `opencode run` puts quotes round an argument that holds a space.
+  const text = /^"(\/.*)"$/s.exec(given.trim())?.[1]?.replaceAll('\\"', '"') ?? given;
   const [, name = "", args = ""] = /^\/(\S+)\s*(.*)$/s.exec(text.trim()) ?? [];
   if (name === STATUS_COMMAND) return { blocked: (await import("./status.ts")).statusReport(bridge) };
   const skill = bridge.catalogue.commands.get(name);
@@ -112,19 +111,24 @@ async function userPrompt(bridge: Bridge, session: Session, text: string): Promi
   if (blocked) return { blocked };
 
   const context = verdicts.flatMap((verdict) => verdict.context).map(reminder);
-  const plan = skill ? await expandCommand(bridge, session, skill, args, context) : { context };
-  if (plan.blocked !== undefined) return plan;
-  // Context that a blocked prompt would have carried is still queued for this one.
-  return { ...plan, context: [...session.queued.splice(0), ...plan.context] };
+  try {
+    for (const each of picked) context.push(await loadSkill(bridge, session, each, "", "user"));
+    const changes = skill && await expandCommand(bridge, session, skill, args);
+    // Context that a blocked prompt would have carried is still queued for this one.
+    return { ...changes, context: [...session.queued.splice(0), ...context] };
+  } catch (error) {
+    return { blocked: (error as Error).message };
+  }
 }
 
 /** The moment when a prompt arrives, before it is stored. It also expands `/name arguments`. */
 export async function beforePrompt(
   bridge: Bridge,
   session: Session,
-  { text, agent, model }: Prompt,
+  { text, agent, model, skills = [] }: Prompt,
 ): Promise<PromptPlan> {
-  const { model: previous, busy, turn } = session;
+  const { model: previous, turn } = session;
+  const before = { ...turn };
   beginTurn(session);
   session.agent = agent;
   session.model = model ?? previous;
@@ -135,11 +139,11 @@ export async function beforePrompt(
     const fields = { from_model: previous.id, to_model: model.id, requested_model: model.id, source: "command" };
     session.queued.push(...(await fire(bridge, session, "PostModelSwitch", fields)).context.map(reminder));
   }
-  const plan = await userPrompt(bridge, session, text);
+  const plan = await userPrompt(bridge, session, text, skills);
   session.transcript.invalidate();
   if (plan.blocked !== undefined) {
     // A blocked prompt that was typed during a turn leaves that turn as it was.
-    if (busy) session.turn = turn;
+    if (session.turn === turn) Object.assign(turn, before);
     else session.turn.halted = true;
     return plan;
   }
@@ -152,8 +156,10 @@ export async function beforePrompt(
 
 /** Whether a file that OpenCode has attached to a prompt must be taken out again. */
 export function refusesAttachment(bridge: Bridge, session: Session, path: string): boolean {
-  const file = resolve(bridge.setup.places.project, path);
-  // OpenCode 1 looks for `@file` again in a forked skill's text, where it may have come from an untrusted repository.
-  const unasked = !!session.parent && rootOf(session).turn.forked && !bridge.policy.isWorkingPath(file);
-  return unasked || bridge.policy.hides(file);
+  const call = { tool: "Read", input: { file_path: resolve(bridge.setup.places.project, path) }, aliases: [] };
+  if (!session.parent) return bridge.policy.hides(call.input.file_path);
+  // OpenCode 1 attaches the `@files` of a subagent's task, which a model or a repository wrote. They must use Read.
+  const { effect } = bridge.policy.decide(call, grantsOf(bridge, session));
+  return rootOf(session).turn.forked || effect === "deny" || effect === "ask" ||
+    hooksFor(bridge, session, "PreToolUse", subjectOf(bridge, call)).length > 0;
 }

@@ -1,4 +1,4 @@
-import { createPolicy } from "../permissions/mod.ts";
+import { policyOf } from "../permissions/mod.ts";
 import type { WatchedFile } from "../setup/types.ts";
 import { fire, unawaited } from "./fire.ts";
 import { watchNamedFiles } from "./lifecycle.ts";
@@ -8,7 +8,7 @@ import type { Bridge } from "./state.ts";
 /** Reads the files again, and puts what they say in force. */
 export async function reload(bridge: Bridge): Promise<void> {
   const { setup, catalogue } = await bridge.load([...bridge.subfolders]);
-  Object.assign(bridge, { setup, catalogue, policy: createPolicy(bridge.runtime, setup.permissions, setup.places) });
+  Object.assign(bridge, { setup, catalogue, policy: policyOf(bridge.runtime, setup) });
   watchSetup(bridge);
 }
 

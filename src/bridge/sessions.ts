@@ -45,6 +45,7 @@ export function addSession(bridge: Bridge, id: string, agent: string, parent?: S
     granted: { allow: [], deny: [] },
     touched: new Map(),
     carried: [],
+    todos: [],
     offered: new Set(),
     envFiles: [],
     transcript: createTranscript(runtime.fs, runtime.now, path, common),
@@ -81,10 +82,18 @@ export function cancel(session: Session, purpose: string): void {
   session.pending.delete(purpose);
 }
 
-/** Marks a session as working. A prompt that joins a running turn takes over its interrupt signal. */
+/** Marks a session as working. A prompt that joins a running turn takes over its restrictions, but not its grants. */
 export function beginTurn(session: Session): void {
-  const { abort, batch } = session.turn;
-  session.turn = { ...newTurn(), ...session.busy && !abort.signal.aborted && { abort, batch } };
+  const { turn } = session;
+  const joins = session.busy && turn.requests > 0 && !turn.abort.signal.aborted;
+  if (joins) Object.assign(turn, { id: crypto.randomUUID(), stopBlocks: 0, stopHookActive: false, allow: [] });
+  else session.turn = newTurn();
   session.busy = true;
   cancel(session, "rest");
+}
+
+/** Makes the session's next request end its turn instead. */
+export function haltTurn(session: Session): void {
+  if (!session.busy) beginTurn(session);
+  session.turn.halted = true;
 }

@@ -103,13 +103,14 @@ async function runEmbedded(
   );
 }
 
-function attachment(bridge: Bridge, session: Session, skill: Skill, path: string): string | undefined {
+async function attachment(bridge: Bridge, session: Session, skill: Skill, path: string): Promise<string | undefined> {
   const { policy, runtime } = bridge;
   if (!skill.trusted && !policy.isWorkingPath(path)) return undefined;
-  const { effect, byMode } = policy.decide({ tool: "Read", input: { file_path: path } }, grantsOf(bridge, session));
-  return (effect === "deny" || effect === "ask") && !byMode
-    ? undefined
-    : readSmallText(runtime.fs, path, LARGEST_ATTACHMENT);
+  const call = { tool: "Read", input: { file_path: path } };
+  const { effect, byMode } = policy.decide(call, grantsOf(bridge, session));
+  if ((effect === "deny" || effect === "ask") && !byMode) return undefined;
+  const text = readSmallText(runtime.fs, path, LARGEST_ATTACHMENT);
+  return text === undefined || await bridge.host.policy(session.id, call) === "deny" ? undefined : text;
 }
 
 /** Expands a skill, and then puts its grants and hooks in force. Rejects with the message for the user. */

@@ -40,6 +40,8 @@ export interface RunningUse extends ToolUse {
   started: number;
   /** Whether OpenCode's own prompts for it are answered with yes. */
   approved: boolean;
+  /** The files that the user has agreed to, so that a patch asks once for each. */
+  agreed: Set<unknown>;
   /** Whether PermissionRequest has had its say. */
   requested: boolean;
   /** Texts that go to the model with the result. */
@@ -72,7 +74,7 @@ export interface Turn {
   allow: Rule[];
   deny: Rule[];
   batch: BatchedCall[];
-  /** The turn's prompt is a forked skill, whose `@files` the bridge has already dealt with. */
+  /** It runs a forked skill, whose `@files` the bridge has already dealt with. */
   forked: boolean;
 }
 
@@ -111,6 +113,8 @@ export interface Session {
   carried: MemoryFile[];
   /** The skills that a touched file has brought in. */
   offered: Set<string>;
+  /** The to-do list as TodoWrite last left it. */
+  todos: unknown;
   envFiles: string[];
   transcript: Transcript;
   /** A private folder for its hooks' files. */

@@ -36,6 +36,7 @@ export async function beforeStop(
 ): Promise<string | undefined> {
   if (!mayContinue(bridge, session)) return undefined;
   const { turn } = session;
+  const { id } = turn;
   const history = await bridge.host.history(session.id);
   const answer = history.slice(history.findLastIndex(({ type }) => type !== "text") + 1);
   const { block, context } = await fire(bridge, session, eventOf(session), {
@@ -46,7 +47,7 @@ export async function beforeStop(
     ...session.parent &&
       { agent_type: claudeAgentName(bridge.catalogue, session.agent), agent_transcript_path: session.transcript.path },
   });
-  if (turn.halted || turn.abort.signal.aborted || session.turn !== turn) return undefined;
+  if (turn.halted || turn.abort.signal.aborted || session.turn.id !== id) return undefined;
 
   const reasons = [
     ...block === undefined ? [] : [`Stop hook feedback:\n${block}`],

@@ -27,6 +27,8 @@ export interface Finished {
   result: ToolResult;
   /** An edited file as it was. */
   original: string | null;
+  /** The to-do list as it was. */
+  todos: unknown;
   ms: number;
 }
 
@@ -88,7 +90,7 @@ const RESPONSES: Record<string, (call: Finished) => object | Promise<object>> = 
   }),
   Grep: (call) => ({ mode: "files_with_matches", ...found(call) }),
   Skill: ({ input }) => ({ success: true, commandName: input.skill }),
-  TodoWrite: ({ input }) => ({ oldTodos: [], newTodos: input.todos }),
+  TodoWrite: ({ input, todos }) => ({ oldTodos: todos, newTodos: input.todos }),
   WebFetch: ({ input, result: { text }, ms }) => (
     { bytes: new Blob([text]).size, code: 200, codeText: "OK", result: text, durationMs: ms, url: input.url }
   ),

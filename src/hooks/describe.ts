@@ -2,7 +2,9 @@ import type { Hook } from "../setup/types.ts";
 
 const LONGEST = 80;
 const SECRETS: readonly [RegExp, string][] = [
-  [/(https?:\/\/)(?:[^\s/@"']*@)?([^\s/?"']+)[^\s"']*/gi, "$1$2/…"],
+  [/(:\/\/)[^\s/"']*@/g, "$1…@"],
+  [/(https?:\/\/[^\s/?"']+)[^\s"']*/gi, "$1/…"],
+  [/(\s(?:-u|--user)[ =]?["']?[^\s:]+:)\S+/g, "$1…"],
   [/\b(Bearer|Basic)\s+[^\s"']+/gi, "$1 …"],
   [
     /((?:key|token|secret|pass(?:word|wd)?|auth)\w{0,20}["']?\s?[=:]\s?|--[\w-]{0,30}(?:key|token|secret|password) )("[^"]*"|'[^']*'|\S+)/gi,

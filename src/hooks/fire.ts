@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { createPolicy } from "../permissions/mod.ts";
+import { policyOf } from "../permissions/mod.ts";
 import { xdgFolder } from "../runtime/folders.ts";
 import type { Runtime } from "../runtime/ports.ts";
 import type { Setup } from "../setup/types.ts";
@@ -20,7 +20,7 @@ export async function fireHooks(
   options: FireOptions = {},
 ): Promise<Firing> {
   const { hook_event_name: event, tool_name: tool, tool_input: input = {} } = payload;
-  const policy = createPolicy(runtime, setup.permissions, setup.places);
+  const policy = policyOf(runtime, setup);
   const hooks = selectHooks(setup.hooks, event, {
     name: String(payload[EVENTS[event].matchOn ?? ""] ?? ""),
     aliases: options.aliases,

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { tolerating } from "../runtime/tolerating.ts";
 import type { Hook } from "../setup/types.ts";
 import { ASYNC_LINE, readReply } from "./answer.ts";
 import { EVENTS } from "./events.ts";
@@ -12,16 +13,18 @@ import { silence } from "./verdict.ts";
 /** Longer text is saved to a file, and the model gets a preview. */
 const CONTEXT_LIMIT = 10_000;
 const PREVIEW = 2048;
+/** A reason may be a whole prompt, as in a Stop hook that repeats one. */
+const REASON_LIMIT = 200_000;
 
 function timeoutOf({ handler, timeout }: Hook, { hook_event_name: event }: Payload): number {
   const usual = handler.type === "prompt" ? 30 : handler.type === "agent" ? 60 : EVENTS[event].timeout ?? 600;
   return Math.round(Math.min(timeout ?? usual, event === "SessionEnd" ? 60 : 2_000_000) * 1000);
 }
 
-function fitted(text: string, { runtime, folder }: HookContext): string {
-  if (text.length <= CONTEXT_LIMIT) return text;
+function fitted(text: string, { runtime, folder }: HookContext, limit = CONTEXT_LIMIT): string {
+  if (text.length <= limit) return text;
   const file = join(folder, `output-${crypto.randomUUID()}.txt`);
-  runtime.fs.writeText(file, text);
+  tolerating(runtime, () => runtime.fs.writeText(file, text));
   return `The hook's output is long (${text.length} characters) and is saved in ${file}. It begins:\n${
     text.slice(0, PREVIEW)
   }`;
@@ -52,7 +55,7 @@ function runHook(hook: Hook, payload: Payload, context: HookContext): Promise<Ho
   const finished = (reply: Reply): HookRun => {
     const { verdict, failure } = readReply(hook, payload.hook_event_name, reply);
     verdict.context = verdict.context.map((text) => fitted(text, context));
-    verdict.block &&= fitted(verdict.block, context);
+    verdict.block &&= fitted(verdict.block, context, REASON_LIMIT);
     return { hook, verdict, failure, ms: elapsed() };
   };
   if (handler.type !== "command") return runService(hook, payload, context).then(finished);

@@ -17,7 +17,7 @@ function sectionsOf(patch: string): Section[] {
     const hunks = sections.at(-1)?.hunks;
     if (kind) sections.push({ kind, path: path.trim(), hunks: [[]] });
     else if (line.startsWith("@@")) hunks?.push([]);
-    else if (!line.startsWith("***")) hunks?.at(-1)!.push(line);
+    else if (!line.startsWith("***")) hunks?.at(-1)?.push(line);
   }
   return sections;
 }

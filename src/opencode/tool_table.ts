@@ -63,6 +63,9 @@ export const TOOLS: readonly ToolRow[] = [
   { name: "AskUserQuestion", id: ["question", "question"], fields: {} },
   { name: "WebFetch", id: ["webfetch", "webfetch"], resource: "url", fields: { url: "url" } },
   { name: "WebSearch", id: ["websearch", "websearch"], resource: "query", fields: { query: "query" } },
+  { name: "LSP", id: ["lsp", "lsp"], fields: {} },
+  { name: "ListMcpResourcesTool", id: ["list_mcp_resources", "opencode_list_mcp_resources"], fields: {} },
+  { name: "ReadMcpResourceTool", id: ["read_mcp_resource", "opencode_read_mcp_resource"], fields: {} },
 ];
 
 /** The tool that GPT models get in place of `edit` and `write`. */

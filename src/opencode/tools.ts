@@ -117,17 +117,3 @@ export function toHostInput(
   }
   return input;
 }
-
-/** Tells the model what the tools that Claude's prompts name are called here. */
-export function toolNameNote({ setup, host }: Bridge): string[] {
-  if (setup.skills.length + setup.agents.length === 0) return [];
-  const names = ["Agent", "AskUserQuestion", "Bash"].map((name) =>
-    `${name} is \`${inVersion(rowNamed(name)!.id, host.version)}\``
-  );
-  return [
-    `Some instructions were written for Claude Code and use its tool names. Here ${
-      names.join(", ")
-    }, Task means Agent, ` +
-    "mcp__server__tool is `server_tool`, and the others are in lower case.",
-  ];
-}

@@ -6,7 +6,7 @@
  *
  * @module
  */
-export { createPolicy } from "./policy.ts";
+export { createPolicy, policyOf } from "./policy.ts";
 export { isFailure } from "./shell/exit_code.ts";
 export { namesTool } from "./tool_name.ts";
 export type { Call, Decision, Grants, Policy } from "./types.ts";

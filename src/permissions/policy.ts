@@ -1,7 +1,8 @@
 import type { Runtime } from "../runtime/ports.ts";
-import type { Permissions, Places, Rule } from "../setup/types.ts";
+import type { Permissions, Places, Rule, Setup } from "../setup/types.ts";
 import { type Approver, findApproval } from "./approval.ts";
 import { matchesCondition } from "./condition.ts";
+import { askForGuardFile, guardFilesOf } from "./guard_files.ts";
 import { askByMode, needsApproval, refuseByPlan, withoutQuestion } from "./modes.ts";
 import { createPaths } from "./paths.ts";
 import { findHiding, type Finding, findRestriction } from "./restriction.ts";
@@ -33,6 +34,7 @@ export function createPolicy(
   runtime: Pick<Runtime, "fs" | "platform">,
   permissions: Permissions,
   places: Pick<Places, "project" | "home">,
+  guardFiles: string[] = [],
 ): Policy {
   const paths = createPaths(runtime, places);
   const index = (rules: Rule[] | undefined, leaning: Leaning) =>
@@ -78,7 +80,8 @@ export function createPolicy(
       const denied = [...restrictions(refusing), ...hidden];
       const asked = restrictions(asks);
       const decision = restricted("deny", denied) ?? refuseByPlan(subject, mode) ?? restricted("ask", asked) ??
-        doubted([...denied, ...asked]) ?? approved(subject, { ...grants, mode });
+        doubted([...denied, ...asked]) ?? askForGuardFile(subject, guardFiles, paths) ??
+        approved(subject, { ...grants, mode });
       return withoutQuestion(decision, mode);
     },
     matches: (rule, call) => matchesCondition(rule, subjectOf(call, paths), paths),
@@ -90,4 +93,9 @@ export function createPolicy(
         approver([], { ...grants, mode: "default" }),
       ),
   };
+}
+
+/** The policy of a whole setup, which also protects the files that it was read from. */
+export function policyOf(runtime: Pick<Runtime, "fs" | "platform">, setup: Setup): Policy {
+  return createPolicy(runtime, setup.permissions, setup.places, guardFilesOf(setup));
 }

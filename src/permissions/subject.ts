@@ -5,6 +5,7 @@ import type { Access, Call, FileUse } from "./types.ts";
 /** Tools that work on a path: what they do there, and the input field that names it. */
 const FILE_TOOLS = new Map<string, [Access, string]>([
   ["Read", ["Read", "file_path"]],
+  ["LSP", ["Read", "filePath"]],
   ["Glob", ["Read", "path"]],
   ["Grep", ["Read", "path"]],
   ["Edit", ["Edit", "file_path"]],

@@ -54,6 +54,6 @@ export async function expandSkill(skill: Skill, context: ExpandContext): Promise
   return [
     `<command-instruction>\n${folder}${text.trim()}\n</command-instruction>`,
     ...args && !placeholders.tookArguments() ? [`<user-request>\n${args}\n</user-request>`] : [],
-    ...attachMentions(mentions, context),
+    ...await attachMentions(mentions, context),
   ].join("\n\n");
 }

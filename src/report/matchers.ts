@@ -9,7 +9,7 @@ import type { Examined, Finding } from "./types.ts";
 
 /** Claude Code's tools that have no counterpart in OpenCode. */
 export const ABSENT_TOOLS: readonly string[] = (
-  "MultiEdit NotebookEdit NotebookRead PowerShell LS LSP BashOutput KillShell KillBash Monitor SlashCommand TodoRead " +
+  "MultiEdit NotebookEdit NotebookRead PowerShell LS BashOutput KillShell KillBash Monitor SlashCommand TodoRead " +
   "EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop " +
   "SendMessage TeamCreate TeamDelete ToolSearch CronCreate CronDelete CronList"
 ).split(" ");

@@ -26,8 +26,8 @@ export function unmatchedCall(mode: PermissionMode | undefined): string {
   return `A call that no rule matches ${
     mode
       ? `${MODES[mode]} (defaultMode is ${mode}).`
-      : "goes to OpenCode's own policy, which by default runs it without asking, except for .env reads and folders " +
-        'outside the project. To be asked instead, set permissions.defaultMode to "default".'
+      : "goes to OpenCode's own policy, which by default runs it without asking, except for .env reads and, in " +
+        'OpenCode 1, folders outside the project. To be asked instead, set permissions.defaultMode to "default".'
   }`;
 }
 

@@ -22,6 +22,25 @@ function endGroup(pid: number, signal: "SIGTERM" | "SIGKILL"): void {
   }
 }
 
+/** Groups of their own get no signal from the terminal, and their time limits end with us, so we end them first. */
+const running = new Set<number>();
+let watching = false;
+
+function endWithUs(pid: number): void {
+  running.add(pid);
+  if (watching) return;
+  watching = true;
+  const endAll = () => running.forEach((each) => endGroup(each, "SIGTERM"));
+  process.once("exit", endAll);
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.prependOnceListener(name, () => {
+      endAll();
+      // Listening has replaced the signal's default effect, which is to end us.
+      if (process.listenerCount(name) === 0) process.kill(process.pid, name);
+    });
+  }
+}
+
 function collect(stream: Readable, listener?: (text: string) => void): { text: string } {
   const output = { text: "" };
   const decoder = new TextDecoder();
@@ -50,6 +69,7 @@ export function nodeSpawn({ argv, cwd, env, stdin, timeout, signal, onOutput }: 
     child.on("error", reject);
     const { pid } = child;
     if (pid === undefined) return;
+    endWithUs(pid);
 
     // A program may exit without reading its input.
     child.stdin.on("error", () => {});
@@ -74,6 +94,7 @@ export function nodeSpawn({ argv, cwd, env, stdin, timeout, signal, onOutput }: 
     signal?.addEventListener("abort", abort);
     child.on("close", () => finish("exited"));
     child.on("exit", () => {
+      running.delete(pid);
       clearTimeout(timer);
       timer = setTimeout(() => finish("exited", true), LINGER_MS);
     });

@@ -110,6 +110,8 @@ Deno.test("a hook's name on screen leaves out what carries a secret", () => {
       "x -H 'Authorization: Bearer SECRET'",
       "API_KEY='SECRET' x",
       "x --token SECRET",
+      "psql postgres://me:SECRET@db/x",
+      "curl -u me:SECRET x",
     ]
   ) {
     assert.doesNotMatch(describeHook(hook(command)), /SECRET/);

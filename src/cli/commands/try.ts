@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { combine, type Ruling } from "../../bridge/ruling.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import { fireHooks, type HookRun, type Payload, summarizeRun, type Verdict, withoutSecrets } from "../../hooks/mod.ts";
-import { type Call, createPolicy } from "../../permissions/mod.ts";
+import { type Call, policyOf } from "../../permissions/mod.ts";
 import { checkEvent } from "../../report/hooks.ts";
 import { counted, hookTitle, shortener } from "../../report/words.ts";
 import { fieldsOf, isString } from "../../setup/values.ts";
@@ -64,7 +64,7 @@ async function judgeCall(attempt: Attempt): Promise<Ruling> {
   };
   const verdict = await fire(attempt, payload);
   const call = callWith(verdict.updatedInput ?? payload.tool_input);
-  const policy = createPolicy(runtime, permissions, places);
+  const policy = policyOf(runtime, attempt.setup);
   const decision = policy.decide(call);
   const matching = (["deny", "ask", "allow"] as const).flatMap((list) =>
     permissions[list].filter((rule) => decision.rules.includes(rule) || policy.matches(rule, call))
@@ -77,7 +77,7 @@ async function judgeCall(attempt: Attempt): Promise<Ruling> {
   if (ruling.effect === "deny" || ruling.effect === "ask" && permissions.defaultMode === "dontAsk") {
     return { ...ruling, effect: "deny" };
   }
-  const own = ownPolicy(runtime, attempt, survey.configs, call);
+  const own = await ownPolicy({ ...attempt, policy }, survey.configs, call);
   if (own === "deny") return { effect: "deny", reason: "OpenCode's own permissions deny this call." };
   const reason = own === "ask"
     ? "No rule or hook decides, and OpenCode's own permissions ask."

@@ -1,14 +1,10 @@
-import type { Bridge, Loaded } from "../../bridge/state.ts";
-import { permissionQuery } from "../../opencode/permission_query.ts";
+import { policyFor, type Setting } from "../../opencode/own_policy.ts";
 import { TOOLS } from "../../opencode/tool_table.ts";
 import type { Action, PermissionConfig } from "../../opencode/v1/api.ts";
-import { evaluate, type HostRule, rulesOf } from "../../opencode/v1/rules.ts";
+import { DEFAULT_RULES, evaluate, type HostRule, rulesOf } from "../../opencode/v1/rules.ts";
 import type { Call } from "../../permissions/mod.ts";
-import type { Runtime } from "../../runtime/ports.ts";
 import { fieldsOf, isFields, isString, listOf } from "../../setup/values.ts";
 import type { Config } from "./config.ts";
-
-const DEFAULTS = rulesOf({ read: { "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow" } });
 
 /** A config's rules in either version's syntax, by OpenCode 1's names. */
 function rulesIn({ values: { permission, permissions } }: Config): HostRule[] {
@@ -22,10 +18,13 @@ function rulesIn({ values: { permission, permissions } }: Config): HostRule[] {
   return [...rulesOf(older as PermissionConfig), ...newer];
 }
 
-/** What OpenCode's defaults and config files say about a call. An agent's own rules, and outside folders, are left out. */
-export function ownPolicy(runtime: Runtime, loaded: Loaded, configs: Config[], call: Call): Action {
-  const [action, resources] = permissionQuery({ runtime, ...loaded, host: { version: 1 } } as Bridge, call);
-  const rules = [...DEFAULTS, ...configs.flatMap(rulesIn)];
-  const answers = resources.map((resource) => evaluate(rules, action, resource));
-  return (["deny", "ask"] as const).find((answer) => answers.includes(answer)) ?? "allow";
+/** What OpenCode's config files, and the defaults that both versions share, say about a call. An agent's own rules are left out. */
+export function ownPolicy(setting: Omit<Setting, "host">, configs: Config[], call: Call): Promise<Action> {
+  const rules = [...DEFAULT_RULES.filter(({ permission }) => permission === "read"), ...configs.flatMap(rulesIn)];
+  return policyFor(
+    { ...setting, host: { version: 1 } },
+    {},
+    call,
+    (action, resources) => resources.map((each) => evaluate(rules, action, each)),
+  );
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Env, Outcome } from "../../runtime/ports.ts";
 import { shellCommand } from "../../runtime/shell.ts";
+import { tolerating } from "../../runtime/tolerating.ts";
 import type { Handler, Hook, Setup } from "../../setup/types.ts";
 import { fillVariables, pluginVariables } from "../../setup/variables.ts";
 import { EVENTS } from "../events.ts";
@@ -29,13 +30,14 @@ export function inheritedEnv({ runtime, setup }: Pick<HookContext, "runtime" | "
 }
 
 function environment({ plugin, skillFolder }: Hook, payload: Payload, context: HookContext): Env {
+  const { runtime } = context;
   const env: Record<string, string | undefined> = {
     ...inheritedEnv(context),
     CLAUDE_CODE_SESSION_ID: String(payload.session_id),
   };
   if (skillFolder) env.CLAUDE_SKILL_DIR = env.CLAUDE_PLUGIN_ROOT = skillFolder;
   if (plugin) {
-    context.runtime.fs.makeFolder(plugin.data);
+    tolerating(runtime, () => runtime.fs.makeFolder(plugin.data));
     env.CLAUDE_PLUGIN_ROOT = plugin.root;
     env.CLAUDE_PLUGIN_DATA = plugin.data;
     for (const [key, value] of Object.entries(plugin.options)) {
@@ -43,9 +45,11 @@ function environment({ plugin, skillFolder }: Hook, payload: Payload, context: H
     }
   }
   if (EVENTS[payload.hook_event_name].envFile) {
-    env.CLAUDE_ENV_FILE = join(context.folder, `env-${context.runtime.pid}-${++envFiles}.sh`);
-    context.runtime.fs.writeText(env.CLAUDE_ENV_FILE, "");
-    context.onEnvFile?.(env.CLAUDE_ENV_FILE);
+    const file = join(context.folder, `env-${runtime.pid}-${++envFiles}.sh`);
+    tolerating(runtime, () => {
+      runtime.fs.writeText(file, "");
+      context.onEnvFile?.(env.CLAUDE_ENV_FILE = file);
+    });
   }
   return env;
 }

@@ -1,14 +1,15 @@
+import { grantsOf } from "../../bridge/grants.ts";
 import type { Host, Task } from "../../bridge/host.ts";
-import { addSession, dropSession } from "../../bridge/sessions.ts";
+import { addSession, dropSession, openSession } from "../../bridge/sessions.ts";
 import { rootOf, type Session } from "../../bridge/state.ts";
 import { consoleLog } from "../../runtime/system.ts";
-import { permissionQuery } from "../permission_query.ts";
+import { policyFor } from "../own_policy.ts";
 import { mcpToolId } from "../tools.ts";
 import { dataOf, JUDGE_AGENT } from "./api.ts";
 import { openDialog } from "./dialog.ts";
 import { historyOf } from "./history.ts";
 import { answerOf, followUp } from "./parts.ts";
-import { evaluate, type HostRule, rulesOf } from "./rules.ts";
+import { DEFAULT_RULES, evaluate, type HostRule, rulesOf } from "./rules.ts";
 import { notesOf, type V1 } from "./state.ts";
 import { settleSubagent } from "./stop_gate.ts";
 
@@ -85,14 +86,15 @@ export function createHost(v1: V1): Host {
     },
     ask: (id, _, question, signal) => openDialog(v1, id, question, signal),
     async policy(id, call) {
-      const [action, resources] = permissionQuery(v1.bridge, call);
-      const rules = [
-        ...configRules(v1, v1.bridge.sessions.get(id)),
-        ...(await sessionInfo(v1, id)).permission ?? [],
-        ...v1.approved,
-      ];
-      const actions = resources.map((resource) => evaluate(rules, action, resource));
-      return actions.includes("deny") ? "deny" : actions.includes("ask") ? "ask" : "allow";
+      const own = (await sessionInfo(v1, id)).permission ?? [];
+      const session = await openSession(v1.bridge, id);
+      const rules = [...DEFAULT_RULES, ...configRules(v1, session), ...own, ...v1.approved];
+      return policyFor(
+        v1.bridge,
+        grantsOf(v1.bridge, session),
+        call,
+        (action, resources) => resources.map((each) => evaluate(rules, action, each)),
+      );
     },
     async models() {
       const { providers } = await dataOf(client.config.providers());

@@ -1,4 +1,5 @@
-import { beforePrompt, type PromptPlan, refusesAttachment } from "../../bridge/prompt.ts";
+import { STATUS_COMMAND } from "../../bridge/catalogue.ts";
+import { beforePrompt, type Changes, refusesAttachment } from "../../bridge/prompt.ts";
 import { openSession } from "../../bridge/sessions.ts";
 import type { Session } from "../../bridge/state.ts";
 import { consoleLog } from "../../runtime/system.ts";
@@ -11,12 +12,22 @@ import { notesOf, type V1 } from "./state.ts";
 /** The first of the parts into which OpenCode turns an attached file. The last is the file part itself. */
 const ATTACHMENT = /^Called the Read tool with the following input: \{"filePath":"(.*?)"[,}]/s;
 
-/** Notes a command as it was typed. It is expanded in `chat.message`, where it can also be blocked. */
-export async function onCommand(
-  v1: V1,
-  ...[{ command, sessionID, arguments: args }]: ArgumentsOf<"command.execute.before">
-): Promise<void> {
-  notesOf(v1, await openSession(v1.bridge, sessionID)).command = `/${command} ${args}`.trim();
+/** Passes a command on as it was typed. One of ours is expanded in `chat.message`, where it can also be blocked. */
+export function onCommand(
+  { bridge }: V1,
+  ...[{ command, arguments: args }, { parts }]: ArgumentsOf<"command.execute.before">
+): void {
+  const typed = `/${command} ${args}`.trim();
+  if (bridge.catalogue.commands.has(command) || command === STATUS_COMMAND) {
+    parts.splice(0, Infinity, { type: "text", text: typed } as Part, ...parts.filter(({ type }) => type === "file"));
+  }
+  const text = parts.find((part) => part.type === "text");
+  if (text) text.metadata = { ...text.metadata, claudeBridgeTyped: typed };
+}
+
+function typedText(part: Part): string[] {
+  if (part.type === "subtask") return [part.prompt];
+  return part.type === "text" && !part.synthetic ? [part.metadata?.claudeBridgeTyped as string ?? part.text] : [];
 }
 
 function withoutRefusedFiles({ bridge }: V1, session: Session, parts: Part[]): Part[] {
@@ -45,10 +56,10 @@ async function withheldTools(v1: V1, session: Session): Promise<Record<string, b
 function plannedParts(
   message: Message["info"],
   given: Part[],
-  { text, fork, context }: Exclude<PromptPlan, { blocked: string }>,
+  { text, fork, context }: Changes,
 ): Part[] {
   const hidden = context.map((each) => hiddenPart(message, each));
-  const others = given.filter((part) => part.type !== "subtask" && (part.type !== "text" || part.synthetic));
+  const others = given.filter((part) => part.type !== "text" || part.synthetic);
   const first = { ...partIds(message), ...given[0] && !others.includes(given[0]) && { id: given[0].id } };
   if (text !== undefined) return [{ ...first, type: "text", text }, ...others, ...hidden];
   if (!fork) return [...given, ...hidden];
@@ -66,11 +77,9 @@ export async function onMessage(
   const session = await openSession(bridge, sessionID);
   const notes = notesOf(v1, session);
   if (!isMarked(parts, "follow-up")) {
-    const typed = parts.flatMap((part) => part.type === "text" && !part.synthetic ? part.text : []).join("\n");
-    const text = notes.command ?? typed;
+    const text = parts.flatMap(typedText).join("\n");
     const { providerID, modelID, variant } = message.model as typeof message.model & { variant?: string };
     Object.assign(notes, {
-      command: undefined,
       gate: undefined,
       turn: { agent: message.agent, model: { providerID, modelID }, variant },
     });

@@ -1,8 +1,8 @@
 import { beforeCompaction } from "../../bridge/compaction.ts";
-import { memoryForSystem, withoutNativeCopies } from "../../bridge/memory.ts";
+import { withoutNativeCopies } from "../../bridge/memory.ts";
 import { beforeRequest } from "../../bridge/request.ts";
-import { openSession } from "../../bridge/sessions.ts";
-import { toolNameNote } from "../tools.ts";
+import { haltTurn, openSession } from "../../bridge/sessions.ts";
+import { systemTexts } from "../system_prompt.ts";
 import type { ArgumentsOf, Message } from "./api.ts";
 import { appendToHistory, isMarked } from "./parts.ts";
 import { withOurSkills } from "./skills.ts";
@@ -27,7 +27,7 @@ export async function onMessages(
   if (notes.compacting) return void (notes.compacting = false);
   await notes.settling;
 
-  if (onlyBlockedIsNew(messages)) session.turn.halted = true;
+  if (onlyBlockedIsNew(messages)) haltTurn(session);
   const { halt, context } = await beforeRequest(bridge, session, prompt.agent);
   if (halt) await client.session.abort({ path: { id: session.id } });
   else if (context.length > 0) await appendToHistory(client, messages, context.join("\n\n"));
@@ -43,7 +43,7 @@ export function onSystem(
   // Only the agent's own requests describe the environment; those for titles and summaries do not.
   if (!session || !system[0]?.includes("<env>")) return;
   const own = withOurSkills(v1, session, withoutNativeCopies(bridge, system[0]));
-  system[0] = [own, ...toolNameNote(bridge), ...memoryForSystem(bridge, session, own)].join("\n\n");
+  system[0] = [own, ...systemTexts(bridge, session, own)].join("\n\n");
 }
 
 /** Runs PreCompact hooks. */

@@ -26,3 +26,9 @@ export function evaluate(rules: HostRule[], name: string, resource = "*"): Actio
     (matchesWildcard(pattern, resource) || matchesWildcard(pattern.replace(/ \*$/, ""), resource));
   return rules.findLast(matches)?.action ?? "allow";
 }
+
+/** Where OpenCode 1 asks although the config says nothing. */
+export const DEFAULT_RULES: HostRule[] = /* @__PURE__ */ rulesOf({
+  external_directory: "ask",
+  read: { "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow" },
+});

@@ -51,6 +51,12 @@ export function cacheSkills(folder: Folder, { catalogue }: Loaded): string | und
     skill.kind === "skill" && skill.modelInvocable && !isFoundNatively(skill, name) && !skill.aliases.includes(name)
   );
   const fitting = skills.slice(0, MOST_RULES / (catalogue.agents.size + 10));
+  if (fitting.length < skills.length) {
+    folder.runtime.log(
+      "info",
+      `${skills.length - fitting.length} skills are left off the /skills menu. They still load by name.`,
+    );
+  }
   const safe = (name: string) =>
     /^\w[\w-]{0,100}$/.test(name) ? name : `${name.replace(/[^\w-]/g, "-").slice(0, 100)}-${shortHash(name)}`;
   const root = cacheFolder(folder);

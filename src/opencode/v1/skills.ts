@@ -28,8 +28,8 @@ export function withOurSkills(v1: V1, session: Session, system: string): string 
         catalogue.skills.has(name) || files.has(file) || file.startsWith(cache) ? "" : entry,
     );
     const rules = configRules(v1, session);
-    const ours = listedSkills(catalogue).filter(({ name }) => evaluate(rules, "skill", name) !== "deny")
-      .map(({ name, description }) =>
+    const ours = [...listedSkills(catalogue).described].filter(([name]) => evaluate(rules, "skill", name) !== "deny")
+      .map(([name, { description }]) =>
         `  <skill>\n    <name>${name}</name>\n    <description>${description}</description>\n  </skill>\n`
       );
     return `<available_skills>\n${theirs}${ours.join("")}</available_skills>`;

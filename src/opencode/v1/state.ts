@@ -6,8 +6,8 @@ import type { HostRule } from "./rules.ts";
 
 /** What the wiring notes about a session between one of OpenCode's hooks and the next. */
 export interface Notes {
-  /** The command whose message is about to arrive, as it was typed. */
-  command?: string;
+  /** Whether it is a subagent that nobody waits for. */
+  background?: boolean;
   /** What a follow-up must repeat to stay in the same turn. */
   turn?: { agent: string; model: { providerID: string; modelID: string }; variant?: string };
   /** Whether the latest reply was a normal answer. */

@@ -4,7 +4,7 @@ import type { ToolResult } from "../../bridge/host.ts";
 import { openSession } from "../../bridge/sessions.ts";
 import { mcpToolId, rowNamed, toHostInput, toUse } from "../tools.ts";
 import type { ArgumentsOf } from "./api.ts";
-import type { V1 } from "./state.ts";
+import { notesOf, type V1 } from "./state.ts";
 import { settleSubagent } from "./stop_gate.ts";
 
 const TASK_RESULT = /(?<=<task_result>\n).*(?=\n<\/task_result>)/s;
@@ -47,8 +47,9 @@ async function resultOf(v1: V1, tool: string, output: Output): Promise<ToolResul
   }
   if (tool !== "task" || !metadata.sessionId) return result;
 
-  const child = metadata.background ? undefined : v1.bridge.sessions.get(metadata.sessionId);
-  const later = child && await settleSubagent(v1, child);
+  const child = await openSession(v1.bridge, metadata.sessionId);
+  notesOf(v1, child).background = metadata.background;
+  const later = metadata.background ? undefined : await settleSubagent(v1, child);
   if (later !== undefined) result.text = output.output = output.output.replace(TASK_RESULT, () => later);
   return {
     ...result,

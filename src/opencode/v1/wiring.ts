@@ -24,7 +24,7 @@ export type Wired =
 export function wireV1(client: Client, folder: Folder, config: Config, loaded: Loaded): Wired {
   const { runtime } = folder;
   const ghost = createGhost(client, runtime);
-  const headless = runtime.args.find((arg) => !arg.startsWith("-") && !/^[A-Z]+$/.test(arg)) === "run";
+  const headless = runtime.args.includes("run");
   const servers = Object.keys(config.mcp ?? {});
   const v1 = {
     client,

@@ -46,6 +46,9 @@ export interface ToolEvent {
 /** The argument of the permission hook. */
 export type Evaluation = import("@opencode/plugin/promise/permission").PermissionEvaluation;
 
+/** Ends the made-up actions through which we ask the user. The dialog shows an unknown action's name. */
+export const QUESTION_END = " (claude-bridge)";
+
 /** What a permission check comes to. */
 export type Effect = Evaluation["effect"];
 

@@ -7,7 +7,7 @@ import type { Origin, Server } from "../../setup/types.ts";
 import { agentFields, startingAgent } from "../agents.ts";
 import { connectionOf } from "../servers.ts";
 import { skillInput } from "../tool_table.ts";
-import type { Context } from "./api.ts";
+import { type Context, QUESTION_END } from "./api.ts";
 
 type EditorOf<Domain extends "agent" | "command" | "skill" | "mcp" | "tool"> = Parameters<
   Parameters<Context[Domain]["transform"]>[0]
@@ -49,6 +49,16 @@ export function addAgents(editor: EditorOf<"agent">, runtime: Runtime, loaded: L
   });
 }
 
+/** Lets our dialogs open in an agent that denies whatever it does not list. */
+export function allowQuestions(editor: EditorOf<"agent">): void {
+  const rule = { action: `*${QUESTION_END}`, resource: "*", effect: "ask" as const };
+  for (const { id, permissions } of editor.list()) {
+    if (permissions.some(({ action, effect }) => action === "*" && effect === "deny")) {
+      editor.update(id, (agent) => agent.permissions.push(rule));
+    }
+  }
+}
+
 /** Changes OpenCode's defaults as Claude's settings ask. The user's own OpenCode config comes later, and wins. */
 export function setAgentDefaults(editor: EditorOf<"agent">, runtime: Runtime, loaded: Loaded): void {
   const starting = startingAgent(loaded);
@@ -69,14 +79,14 @@ export function setAgentDefaults(editor: EditorOf<"agent">, runtime: Runtime, lo
 export function addSkills(editor: EditorOf<"skill">, runtime: Runtime, { setup, catalogue }: Loaded): void {
   const files = new Set([...setup.skills, ...setup.shadowed].map(({ file }) => file));
   for (const { id, path } of editor.list()) if (files.has(path)) editor.remove(id);
-  const listed = new Map(listedSkills(catalogue).map(({ name, description }) => [name, description]));
+  const { described } = listedSkills(catalogue);
   addEach(runtime, catalogue.skills, (name, { aliases, modelInvocable, description, file: path, body: content }) => {
     if (!modelInvocable || aliases.includes(name)) return;
     const skill = {
       id: name,
       name,
-      description: listed.get(name) ?? description,
-      autoinvoke: listed.has(name),
+      description,
+      autoinvoke: described.has(name),
       path,
       content,
     };

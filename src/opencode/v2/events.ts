@@ -5,7 +5,7 @@ import { afterText, noteReply } from "../../bridge/request.ts";
 import type { Session } from "../../bridge/state.ts";
 import { afterApiError, afterInterrupt, afterTurn } from "../../bridge/stop.ts";
 import { usageOf } from "../history.ts";
-import type { Event } from "./api.ts";
+import { type Event, QUESTION_END } from "./api.ts";
 import { textKey } from "./history.ts";
 import { storageKey } from "./late_context.ts";
 import { flushNotices } from "./notices.ts";
@@ -42,7 +42,7 @@ export async function onEvent(v2: V2, event: Event): Promise<void> {
       return afterText(bridge, session, id, textKey(id, ordinal), text);
     }
     case "permission.asked":
-      if (v2.questions.includes(event.data.action)) return;
+      if (event.data.action.endsWith(QUESTION_END)) return;
       return waitingOnUser(
         bridge,
         session,

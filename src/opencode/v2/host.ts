@@ -1,8 +1,9 @@
+import { grantsOf } from "../../bridge/grants.ts";
 import type { Host, Task } from "../../bridge/host.ts";
 import { addSession, dropSession } from "../../bridge/sessions.ts";
-import { permissionQuery } from "../permission_query.ts";
+import { policyFor } from "../own_policy.ts";
 import { mcpToolId } from "../tools.ts";
-import { type Effect, textOf } from "./api.ts";
+import { type Effect, QUESTION_END, textOf } from "./api.ts";
 import { historyOf } from "./history.ts";
 import { notify } from "./notices.ts";
 import type { V2 } from "./state.ts";
@@ -65,27 +66,33 @@ export function createHost(v2: V2): Host {
     },
     history: async (sessionID) => historyOf(v2, await ctx.session.context({ sessionID })),
     notify: (id, text) => notify(v2, id, text),
-    // The dialog shows the name of an action that it does not know, so the name is the question.
-    async ask(sessionId, useId, question) {
-      v2.questions.push(question);
+    async ask(sessionID, useId, question, signal) {
+      const action = question + QUESTION_END;
+      // An interrupt leaves the dialog on the screen unless it is answered.
+      const close = () =>
+        ctx.permission.list({ sessionID }).then(async (requests) => {
+          const requestID = requests.find((request) => request.action === action)?.id;
+          if (requestID) await ctx.permission.reply({ sessionID, requestID, decision: "reject" });
+        }).catch(() => {});
+      signal.addEventListener("abort", close);
       try {
-        await ctx.permission.assert({ ...callIn(sessionId, useId.split("/")[0]!), action: question, resources: ["*"] });
+        await ctx.permission.assert({ ...callIn(sessionID, useId.split("/")[0]!), action, resources: ["*"] });
         return undefined;
       } catch (error) {
         return (error as Error).message ?? "";
       } finally {
-        v2.questions.splice(v2.questions.indexOf(question), 1);
+        signal.removeEventListener("abort", close);
       }
     },
     // Only a real check knows the user's saved approvals. It is let through once its outcome has been seen.
-    async policy(sessionId, call) {
-      const [action, resources] = permissionQuery(v2.bridge, call);
-      const id = crypto.randomUUID();
-      let policy: Effect = "deny";
-      const check = () => ctx.permission.assert({ ...callIn(sessionId, id), action, resources });
-      await withCheck(v2, id, (effect) => policy = effect, check).catch(() => {});
-      return policy;
-    },
+    policy: (sessionId, call) =>
+      policyFor(v2.bridge, grantsOf(v2.bridge, v2.bridge.sessions.get(sessionId)!), call, async (action, resources) => {
+        const id = crypto.randomUUID();
+        let effect: Effect = "deny";
+        const check = () => ctx.permission.assert({ ...callIn(sessionId, id), action, resources });
+        await withCheck(v2, id, (heard) => effect = heard, check).catch(() => {});
+        return [effect];
+      }),
     models: async () =>
       (await ctx.model.list()).data.filter(({ enabled, status }) => enabled && status !== "deprecated")
         .map(({ providerID: provider, id, time }) => ({ provider, id, released: time.released })),

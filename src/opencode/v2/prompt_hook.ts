@@ -38,7 +38,12 @@ export async function onPrompt(v2: V2, event: Prompt): Promise<void> {
   const model = selected && { provider: selected.providerID, id: selected.id };
   const wasBusy = session.busy;
 
-  const plan = await beforePrompt(bridge, session, { text: event.prompt.text, agent, model });
+  // OpenCode would paste a skill that is picked with `@` as it is, without its shell, variables and hooks.
+  const picked = event.prompt.skills ?? [];
+  const skills = session.parent ? [] : picked.flatMap(({ id }) => bridge.catalogue.skills.get(id) ?? []);
+  if (skills.length > 0) event.prompt.skills = picked.filter(({ id }) => !bridge.catalogue.skills.has(id));
+
+  const plan = await beforePrompt(bridge, session, { text: event.prompt.text, agent, model, skills });
   if (plan.blocked !== undefined) {
     if (wasBusy) bridge.host.notify(sessionID, plan.blocked);
     // The text must not even be stored, because OpenCode has many ways of sending a conversation.

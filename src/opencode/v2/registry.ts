@@ -4,7 +4,15 @@ import type { Loaded } from "../../bridge/state.ts";
 import { type Folder, loadFolder, logLoading } from "../folder.ts";
 import { runHeaderHelpers } from "../servers.ts";
 import type { Context } from "./api.ts";
-import { addAgents, addCommands, addServers, addSkills, setAgentDefaults, widenSkillTool } from "./editors.ts";
+import {
+  addAgents,
+  addCommands,
+  addServers,
+  addSkills,
+  allowQuestions,
+  setAgentDefaults,
+  widenSkillTool,
+} from "./editors.ts";
 
 /** A folder's agents, commands, skills and servers in OpenCode 2. */
 export interface Registry {
@@ -64,7 +72,7 @@ export async function createRegistry(ctx: Context, folder: Folder): Promise<Regi
     };
     loaded = { setup, catalogue: createCatalogue(setup, folder.taken) };
     logLoading(runtime, loaded);
-    await register();
+    await Promise.all([register(), ctx.agent.transform(allowQuestions)]);
   }
 
   await load();

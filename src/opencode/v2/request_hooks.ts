@@ -1,11 +1,11 @@
 import { beforeCompaction } from "../../bridge/compaction.ts";
-import { memoryForSystem } from "../../bridge/memory.ts";
 import { beforeRequest } from "../../bridge/request.ts";
-import { openSession } from "../../bridge/sessions.ts";
+import { haltTurn, openSession } from "../../bridge/sessions.ts";
 import { runFork } from "../../bridge/skills.ts";
 import { reminder, type Session } from "../../bridge/state.ts";
 import { beforeStop } from "../../bridge/stop.ts";
-import { toolNameNote, withholdsTool } from "../tools.ts";
+import { systemTexts } from "../system_prompt.ts";
+import { withholdsTool } from "../tools.ts";
 import type { SessionHooks } from "./api.ts";
 import { insertLateContext } from "./late_context.ts";
 import { flushNotices } from "./notices.ts";
@@ -28,7 +28,7 @@ async function shape(
   await insertLateContext(v2, session, request, context);
   for (const id of Object.keys(request.tools)) if (withholdsTool(v2, session, id)) delete request.tools[id];
   const system = request.system.map(({ text }) => text).join("\n");
-  const texts = [...toolNameNote(v2.bridge), ...memoryForSystem(v2.bridge, session, system)];
+  const texts = systemTexts(v2.bridge, session, system);
   if (texts.length > 0) request.system.push({ type: "text", text: texts.join("\n\n") });
 }
 
@@ -42,7 +42,7 @@ export async function onContext(v2: V2, request: SessionHooks["context"]): Promi
   // Failing the turn is the one way to show the reason under `opencode run` too.
   if (mark?.claudeBridge === "blocked" && mark.reason) throw new Error(mark.reason);
   if (messages.findLast((message) => !markOf(message))?.role === "assistant" && markOf(messages.at(-1))) {
-    session.turn.halted = true;
+    haltTurn(session);
   }
   await notes.compaction?.done;
 

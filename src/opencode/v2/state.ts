@@ -25,8 +25,6 @@ export interface V2 extends Translator {
   ctx: Context;
   /** Permission checks of our own making, by call id. Each is let through, and hears what OpenCode would have done. */
   checks: Map<string, (effect: Effect) => void>;
-  /** The actions of the dialogs that we are opening. */
-  questions: string[];
   /** Whether MCP servers have had their time to start. */
   serversReady?: Promise<void>;
   /** Keyed by the bridge's session, so that they go when it does. */
@@ -43,6 +41,11 @@ export function notesOf({ notes }: V2, session: object): Notes {
 export type Mark = { claudeBridge: "notice" } | { claudeBridge: "blocked"; reason: string };
 
 /** Our mark on a message, if it has one. */
-export function markOf(message: { metadata?: Record<string, unknown> } | undefined): Mark | undefined {
-  return message?.metadata?.claudeBridge ? message.metadata as Mark : undefined;
+export function markOf(
+  message?: { metadata?: Record<string, unknown>; role?: string; content?: readonly object[] },
+): Mark | undefined {
+  if (message?.metadata?.claudeBridge) return message.metadata as Mark;
+  // In a request, a notice has lost its metadata.
+  const isEmpty = message?.role === "user" && message.content?.every((part) => "text" in part && part.text === "");
+  return isEmpty ? { claudeBridge: "notice" } : undefined;
 }

@@ -3,14 +3,25 @@ import { beforeHostPrompt } from "../../bridge/approval.ts";
 import { beforeTool } from "../../bridge/before_tool.ts";
 import type { ToolResult } from "../../bridge/host.ts";
 import { openSession } from "../../bridge/sessions.ts";
-import { rootOf, type Session } from "../../bridge/state.ts";
+import { type Bridge, rootOf, type Session } from "../../bridge/state.ts";
+import { isInside } from "../../setup/paths.ts";
 import { inVersion, SCRIPT_TOOL } from "../tool_table.ts";
 import { mcpToolId, rowNamed, toHostInput, toUse } from "../tools.ts";
-import { type Evaluation, textOf, type ToolEvent } from "./api.ts";
+import { type Evaluation, QUESTION_END, textOf, type ToolEvent } from "./api.ts";
 import { flushNotices } from "./notices.ts";
 import { notesOf, type V2 } from "./state.ts";
 
 let innerCalls = 0;
+
+/** Another folder has a bridge of its own, which reads that folder's settings. */
+function cautionFor(
+  { setup: { hooks, permissions: { deny, ask }, places } }: Bridge,
+  tool: string,
+): string | undefined {
+  const isLost = ({ file }: { file: string }) => isInside(places.root, file);
+  if (tool !== "opencode_session_move" || ![...hooks, ...deny, ...ask].some(isLost)) return undefined;
+  return "This folder's hooks and permission rules will not follow the session.";
+}
 
 /** Guards a call. Throwing gives the model the message in place of a result. */
 export async function onToolBefore(v2: V2, event: ToolEvent): Promise<void> {
@@ -23,7 +34,7 @@ export async function onToolBefore(v2: V2, event: ToolEvent): Promise<void> {
 
   const id = scripts.has(event.id) ? `${event.id}/${++innerCalls}` : event.id;
   const given = event.input ?? {};
-  const use = { ...toUse(v2, id, tool, given), messageId: event.messageID };
+  const use = { ...toUse(v2, id, tool, given), messageId: event.messageID, caution: cautionFor(bridge, tool) };
   const plan = await beforeTool(bridge, session, use);
   await flushNotices(v2, rootOf(session));
   if (plan.refuse !== undefined) throw new Error(plan.refuse);
@@ -104,9 +115,9 @@ async function guardFetch(
 
 /** Answers one of OpenCode's permission checks in the user's place, where a rule or a hook does. */
 export async function onEvaluate(v2: V2, event: Evaluation): Promise<void> {
-  const { bridge, checks, questions } = v2;
+  const { bridge, checks } = v2;
   const { action, resources } = event;
-  if (questions.includes(action)) return void (event.effect = "ask");
+  if (action.endsWith(QUESTION_END)) return void (event.effect = "ask");
   const id = event.source?.id ?? "";
   if (checks.has(id)) {
     checks.get(id)!(event.effect);

@@ -25,7 +25,7 @@ export type Wired = Record<typeof LAZY_HOOKS[number][1], (event: never) => Promi
 export function wireV2(ctx: Context, folder: Folder, registry: Registry): Wired {
   const loaded = registry.loaded();
   const servers = [...loaded.catalogue.servers.keys(), ...folder.taken.servers ?? []];
-  const v2 = { ctx, servers, checks: new Map(), questions: [], notes: new WeakMap() } as unknown as V2;
+  const v2 = { ctx, servers, checks: new Map(), notes: new WeakMap() } as unknown as V2;
   const bridge = v2.bridge = createBridge(
     { runtime: folder.runtime, host: createHost(v2), options: folderOptions(folder), load: registry.reload },
     loaded,

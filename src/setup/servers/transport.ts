@@ -57,6 +57,10 @@ function parseRemote(type: "http" | "sse", entry: Fields, { expand }: Surroundin
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return 'Its "url" is not an http or https address';
   if (!isTextMap(entry.headers)) return 'Its "headers" are not a map of texts';
   const { clientId, clientSecret, scopes, callbackPort } = fieldsOf(entry.oauth);
+  const port = callbackPort === undefined ? undefined : Number(callbackPort);
+  if (port !== undefined && !(Number.isInteger(port) && port > 0 && port < 65536)) {
+    return 'Its "callbackPort" is not a port';
+  }
   return {
     type,
     url,
@@ -66,7 +70,7 @@ function parseRemote(type: "http" | "sse", entry: Fields, { expand }: Surroundin
       clientId: expanded(clientId),
       clientSecret: expanded(clientSecret),
       scopes: textOf(stringsOf(scopes).join(" ")),
-      callbackPort: Number.isInteger(callbackPort) ? Number(callbackPort) : undefined,
+      callbackPort: port,
     },
   };
 }
