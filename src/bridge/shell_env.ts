@@ -22,14 +22,14 @@ async function exported({ runtime, setup }: Bridge, files: string[], env: Env): 
   return Object.fromEntries(pairs.filter(([name, value]) => env[name] !== value && !SHELL_OWN.test(name)));
 }
 
-/** The variables that a shell command gets on top of `base`: settings `env`, plugins' `bin`, and hooks' exports. */
+/** The variables that a shell command gets on top of `base`: settings `env`, its session's id, plugins' `bin`, and hooks' exports. */
 export async function shellEnv(
   bridge: Bridge,
   session: Session | undefined,
   base: Env,
 ): Promise<Record<string, string>> {
   const { settings, plugins } = bridge.setup;
-  const env = { ...settings.env };
+  const env: Record<string, string> = { ...settings.env, ...session && { CLAUDE_CODE_SESSION_ID: rootOf(session).id } };
   const bins = plugins.flatMap(({ bin }) => bin ?? []);
   if (bins.length > 0) env.PATH = [env.PATH ?? base.PATH ?? [], ...bins].flat().join(delimiter);
   const files = session ? rootOf(session).envFiles.filter((file) => bridge.runtime.fs.stat(file)?.size) : [];

@@ -9,7 +9,7 @@ import { grantsOf } from "./grants.ts";
 import type { ModelRef, ToolCall } from "./host.ts";
 import { resolveModel } from "./models.ts";
 import { shellEnv } from "./shell_env.ts";
-import type { Bridge, Session } from "./state.ts";
+import { type Bridge, rootOf, type Session } from "./state.ts";
 import { readSmallText } from "./tool_response.ts";
 
 const SHELL_TIMEOUT_MS = 120_000;
@@ -86,7 +86,7 @@ async function runEmbedded(
   const { ending, code, stdout, stderr } = await runtime.spawn({
     argv: shellCommand(runtime, shell === "bash" ? `exec 2>&1\n${command}` : command, shell),
     cwd: setup.places.project,
-    env: { ...runtime.env, ...await shellEnv(bridge, session, runtime.env) },
+    env: { ...runtime.env, CLAUDECODE: "1", ...await shellEnv(bridge, session, runtime.env) },
     stdin: "",
     timeout: SHELL_TIMEOUT_MS,
     signal: session.turn.abort.signal,
@@ -125,7 +125,7 @@ export async function loadSkill(
   if (skill.plugin && skill.body.includes("CLAUDE_PLUGIN_DATA")) bridge.runtime.fs.makeFolder(skill.plugin.data);
   const text = await expandSkill(skill, {
     args,
-    sessionId: session.id,
+    sessionId: rootOf(session).id,
     project,
     home,
     shell: (command) => runEmbedded(bridge, session, skill, command, by),

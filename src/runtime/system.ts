@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import process from "node:process";
 import { nodeFileSystem } from "./node_fs.ts";
 import type { Log, Runtime } from "./ports.ts";
@@ -32,7 +31,7 @@ export async function createRuntime(adapters: Partial<Runtime> = {}): Promise<Ru
     now: Date.now,
     parseYaml: adapters.parseYaml ?? await yamlParser(),
     platform,
-    home: env[platform === "win32" ? "USERPROFILE" : "HOME"] || homedir(),
+    home: env[platform === "win32" ? "USERPROFILE" : "HOME"] || (await import("node:os")).homedir(),
     args: process.argv.slice(2),
     pid: process.pid,
     ...adapters,

@@ -110,7 +110,7 @@ export function addAgent(collection: Collection, supplier: Supplier, found: Foun
     disallowedTools,
     model: modelOf(fields.model),
     color: textOf(fields.color),
-    maxTurns: Number.isInteger(maxTurns) && maxTurns > 0 ? maxTurns : undefined,
+    maxTurns: Number.isSafeInteger(maxTurns + 1) && maxTurns > 0 ? maxTurns : undefined,
     skills: wordsOf(fields.skills),
     hooks: [],
     mode: MODES.find((mode) => mode === fields.mode),
