@@ -141,7 +141,7 @@ export async function fire(
     session_id: root.id,
     transcript_path: root.transcript.path,
     cwd: bridge.setup.places.project,
-    prompt_id: root.turn.id,
+    prompt_id: root.started ? root.turn.id : undefined,
     permission_mode: root.agent === "plan" ? "plan" : chosenMode(bridge, session) ?? "default",
     model: session.model?.id,
     ...session.parent && { agent_id: session.id, agent_type: claudeAgentName(bridge.catalogue, session.agent) },

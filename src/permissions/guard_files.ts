@@ -15,8 +15,13 @@ export function guardFilesOf({ hooks, permissions, watched }: Setup): string[] {
 }
 
 /** Asks before a model edits the files that hold its own guards, as Claude Code does whatever the rules allow. */
-export function askForGuardFile({ file, line }: Subject, guardFiles: string[], paths: Paths): Decision | undefined {
-  if (guardFiles.length === 0) return undefined;
+export function askForGuardFile(
+  { call, file, line }: Subject,
+  guardFiles: string[],
+  paths: Paths,
+): Decision | undefined {
+  // Every guard file is JSON, so most calls need not even be parsed.
+  if (guardFiles.length === 0 || !/\.json/i.test(file?.path ?? String(call.input.command))) return undefined;
   const nameOf = (path: string) => basename(path).toLowerCase();
   const isGuardFile = (path: string) =>
     HOST_CONFIG.test(nameOf(path)) ||

@@ -1,6 +1,6 @@
 import process from "node:process";
 import { nodeFileSystem } from "./node_fs.ts";
-import type { Log, Runtime } from "./ports.ts";
+import type { Log, Runtime, Spawn } from "./ports.ts";
 
 /** Standard error, because standard output may be carrying a protocol. */
 export const consoleLog: Log = (level, message) => {
@@ -22,9 +22,10 @@ async function yamlParser(): Promise<Runtime["parseYaml"]> {
 export async function createRuntime(adapters: Partial<Runtime> = {}): Promise<Runtime> {
   const env = adapters.env ?? process.env;
   const platform = adapters.platform ?? process.platform;
+  let spawn: Spawn | undefined;
   return {
     fs: nodeFileSystem,
-    spawn: async (command) => (await import("./node_spawn.ts")).nodeSpawn(command),
+    spawn: async (command) => (spawn ??= (await import("./spawn.ts")).spawn)(command),
     env,
     log: consoleLog,
     fetch: (input, init) => fetch(input, init),

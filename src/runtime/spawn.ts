@@ -1,9 +1,9 @@
-import { execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import process from "node:process";
-import type { Readable } from "node:stream";
+import { type Child, startChild } from "./child.ts";
 import type { Command, Outcome } from "./ports.ts";
 
-/** Characters kept of each output stream. The rest is read and dropped, so the program never stalls. */
+/** Bytes kept of each output stream. The rest is read and dropped, so the program never stalls. */
 const OUTPUT_LIMIT = 8 * 1024 * 1024;
 /** How long to wait for output that a left-behind child holds open. */
 const LINGER_MS = 500;
@@ -41,20 +41,55 @@ function endWithUs(pid: number): void {
   }
 }
 
-function collect(stream: Readable, listener?: (text: string) => void): { text: string } {
-  const output = { text: "" };
+async function collect(stream: Child["stdout"], hear: (text: string) => void): Promise<void> {
   const decoder = new TextDecoder();
-  stream.on("data", (bytes: Uint8Array) => {
-    if (output.text.length >= OUTPUT_LIMIT) return;
-    const text = decoder.decode(bytes, { stream: true });
-    output.text += text;
-    listener?.(text);
-  });
-  return output;
+  let kept = 0;
+  for await (const bytes of stream) {
+    if (kept < OUTPUT_LIMIT) hear(decoder.decode(bytes, { stream: true }));
+    kept += bytes.length;
+  }
 }
 
-/** The spawn port on `node:child_process`. */
-export function nodeSpawn({ argv, cwd, env, stdin, timeout, signal, onOutput }: Command): Promise<Outcome> {
+function supervise(child: Child, { timeout, signal, onOutput }: Command): Promise<Outcome> {
+  return new Promise((resolve) => {
+    const { pid } = child;
+    const outcome: Outcome = { ending: "exited", code: null, stdout: "", stderr: "", lingered: false };
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const finish = (changes?: Partial<Outcome>) => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
+      resolve({ ...outcome, ...changes });
+    };
+    const end = (ending: Outcome["ending"]) => {
+      endGroup(pid, "SIGTERM");
+      setTimeout(() => endGroup(pid, "SIGKILL"), GRACE_MS).unref();
+      finish({ ending });
+    };
+    const abort = () => end("aborted");
+
+    endWithUs(pid);
+    if (timeout !== undefined) timer = setTimeout(() => end("timeout"), Math.min(timeout, LONGEST_TIMER_MS));
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    const drained = Promise.allSettled([
+      collect(child.stdout, (text) => {
+        outcome.stdout += text;
+        onOutput?.(text);
+      }),
+      collect(child.stderr, (text) => outcome.stderr += text),
+    ]);
+    child.exited.then((code) => {
+      running.delete(pid);
+      outcome.code = code;
+      clearTimeout(timer);
+      timer = setTimeout(() => finish({ lingered: true }), LINGER_MS);
+      return drained;
+    }).then(() => finish());
+  });
+}
+
+/** The spawn port: starts a program, and keeps it within its limits. */
+export async function spawn(command: Command): Promise<Outcome> {
   const never = (ending: Outcome["ending"], stderr = ""): Outcome => ({
     ending,
     code: null,
@@ -62,41 +97,10 @@ export function nodeSpawn({ argv, cwd, env, stdin, timeout, signal, onOutput }: 
     stderr,
     lingered: false,
   });
-  if (signal?.aborted) return Promise.resolve(never("aborted"));
-
-  return new Promise<Outcome>((resolve, reject) => {
-    const child = spawn(argv[0] ?? "", argv.slice(1), { cwd, env, detached: !windows, windowsHide: true });
-    child.on("error", reject);
-    const { pid } = child;
-    if (pid === undefined) return;
-    endWithUs(pid);
-
-    // A program may exit without reading its input.
-    child.stdin.on("error", () => {});
-    if (stdin !== undefined) child.stdin.end(stdin);
-    const stdout = collect(child.stdout, onOutput);
-    const stderr = collect(child.stderr);
-
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const finish = (ending: Outcome["ending"], lingered = false) => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", abort);
-      resolve({ ending, code: child.exitCode, stdout: stdout.text, stderr: stderr.text, lingered });
-    };
-    const end = (ending: Outcome["ending"]) => {
-      endGroup(pid, "SIGTERM");
-      setTimeout(() => endGroup(pid, "SIGKILL"), GRACE_MS).unref();
-      finish(ending);
-    };
-    const abort = () => end("aborted");
-
-    if (timeout !== undefined) timer = setTimeout(() => end("timeout"), Math.min(timeout, LONGEST_TIMER_MS));
-    signal?.addEventListener("abort", abort);
-    child.on("close", () => finish("exited"));
-    child.on("exit", () => {
-      running.delete(pid);
-      clearTimeout(timer);
-      timer = setTimeout(() => finish("exited", true), LINGER_MS);
-    });
-  }).catch((error: Error) => never("failed", error.message));
+  if (command.signal?.aborted) return never("aborted");
+  try {
+    return await supervise(await startChild(command), command);
+  } catch (error) {
+    return never("failed", (error as Error).message);
+  }
 }
