@@ -28,6 +28,13 @@ const GUARDED = {
   }],
 };
 
+/** Only an installed bridge runs the user's own hooks. OpenCode 2 has its own list of plugins beside ours. */
+const INSTALLED = {
+  files: { "~/.claude/settings.json": { hooks: { PreToolUse: [group("Bash", 'echo fired >> "$OUT/own"')] } } },
+  opencode2Config: { plugins: [] },
+  expect: [{ file: "{{out}}/own", equals: "fired" }],
+};
+
 /** Leaves only what git would give a teammate. */
 const AS_A_CLONE = "git add . && git clean -qfdx && test -f .opencode/claude-bridge/package.json";
 
@@ -37,23 +44,24 @@ async function succeed(argv, stage) {
 }
 
 /** Runs commands of the built bin, which is then gone, and expects the guard to fire exactly once. */
-async function guardsAfter(host, commands, more = {}) {
-  await using stage = await openStage({ ...GUARDED, ...more }, host, { plugins: [] });
+async function guardsAfter(host, commands, { files, expect = [], ...more }) {
+  const spec = { ...GUARDED, ...more, files: { ...GUARDED.files, ...files }, expect: [...GUARDED.expect, ...expect] };
+  await using stage = await openStage(spec, host, { plugins: [] });
   const checkout = join(stage.root, "checkout");
   copyPlugin(BUILT, checkout);
   for (const command of commands) await succeed([nodePath(), join(checkout, "cli.js"), ...command.split(" ")], stage);
   removeFolder(checkout);
-  if (commands.join() !== "install") await succeed(["sh", "-c", AS_A_CLONE], stage);
+  await succeed(["sh", "-c", AS_A_CLONE], stage);
   skipSdkInstall(stage);
   assert.deepEqual(faultsOf(stage, [await runPrompt(stage, "go")]), []);
 }
 
 for (const host of OPENCODES) {
-  Deno.test(`After install, a guard works on ${host}`, () => guardsAfter(host, ["install"]));
-  Deno.test(`After install --project, a guard works in a clone on ${host}`, () =>
-    guardsAfter(host, ["install --project"]));
   Deno.test(`After convert, a guard works in an untrusted clone on ${host}`, () =>
     guardsAfter(host, ["convert"], { trusted: false }));
-  Deno.test(`After convert and install, a guard fires once on ${host}`, () =>
-    guardsAfter(host, ["convert", "install"]));
+  Deno.test(`After install and convert, the user's hook and the guard fire once each on ${host}`, () =>
+    guardsAfter(host, ["install", "convert"], INSTALLED));
 }
+
+Deno.test("After install --project and convert, they fire once each in an untrusted clone on opencode2", () =>
+  guardsAfter("opencode2", ["install --project", "convert"], { ...INSTALLED, trusted: false }));

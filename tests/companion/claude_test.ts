@@ -10,7 +10,7 @@ import {
   textOf,
   writeFile,
 } from "../../scripts/harness/mod.ts";
-import { SERVER, source } from "./support.ts";
+import { builtServer, source } from "./support.ts";
 
 Deno.test("Claude Code completes a discussion and a chunked review through the companion", async () => {
   const use = (name, input) => ({ tool: `mcp__companion__opencode_${name}`, input });
@@ -34,9 +34,8 @@ Deno.test("Claude Code completes a discussion and a chunked review through the c
     const env = {
       ...configure("opencode2", stage, model.url, []),
       PATH: searchPath("opencode2"),
-      DENO_NO_UPDATE_CHECK: "1",
     };
-    const [command, ...args] = SERVER;
+    const [command, ...args] = builtServer(stage);
     writeFile(join(stage.dirs.out, "mcp.json"), { mcpServers: { companion: { command, args, env } } });
     const run = await runPrompt(stage, "Ask for a second opinion");
     assert.equal(run.stdout.trim(), "Consulted.", run.stderr);

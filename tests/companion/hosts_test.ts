@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { OPENCODES, openStage, PROGRAMS, stringsIn, textOf } from "../../scripts/harness/mod.ts";
-import { source, spawnCompanion, until } from "./support.ts";
+import { builtServer, source, spawnCompanion, until } from "./support.ts";
 
 const hook = (name) => [{ hooks: [{ type: "command", command: `touch "$OUT/${name}"` }] }];
 
@@ -23,7 +23,7 @@ const CASE = {
       hooks: { Stop: hook("stop"), Notification: hook("notification"), UserPromptSubmit: hook("prompt") },
     },
   },
-  opencodeConfig: { permission: { read: { "*own.txt": "deny" } } },
+  opencodeConfig: { permission: { bash: "ask", read: { "*own.txt": "deny" } } },
 };
 
 function processes() {
@@ -44,7 +44,8 @@ for (const host of OPENCODES) {
     };
     // The user has not registered the plugin: the companion brings it.
     await using stage = await openStage({ ...CASE, model: { main: model, side: model } }, host, { plugins: [] });
-    await using companion = await spawnCompanion(stage);
+    const server = builtServer(stage);
+    await using companion = await spawnCompanion(stage, server);
     const { call, fail } = companion;
     const { requests } = stage.model;
     const last = () => requests.at(-1).body;
@@ -171,41 +172,39 @@ for (const host of OPENCODES) {
       assert.deepEqual([...Deno.readDirSync(stage.dirs.out)], []);
     });
 
-    await t.step("a server that dies is replaced, and the conversation goes on", async () => {
-      await call("switch", { session_id: "work" });
-      process.kill(serversOf(companion.pid)[0].pid, "SIGKILL");
-      await call("discuss", { message: "Still there?" });
-      assert.match(textOf(last()), /FINDING-1/);
-    });
+    // Replacing is the same for both versions, and OpenCode 1 is slow to start.
+    if (host === "opencode2") {
+      await t.step("a server that dies is replaced, and the conversation goes on", async () => {
+        await call("switch", { session_id: "work" });
+        process.kill(serversOf(companion.pid)[0].pid, "SIGKILL");
+        await call("discuss", { message: "Still there?" });
+        assert.match(textOf(last()), /FINDING-1/);
+      });
+    }
 
     await t.step("OpenCode ends even when the companion is killed", async () => {
       const [{ pid }] = serversOf(companion.pid);
       process.kill(companion.pid, "SIGKILL");
       await until(() => !isAlive(pid));
     });
-  });
 
-  Deno.test(`with writing allowed, ${host} does what needs no approval, and ends with the companion`, async () => {
-    await using stage = await openStage(
-      {
-        env: { CLAUDE_BRIDGE_COMPANION_WRITE: "1", OPENCODE_AGENT: "build" },
-        opencodeConfig: { permission: { bash: "ask" } },
-        model: [
-          { tool: "Write", input: { file_path: "written.txt", content: "x" } },
-          { tool: "Bash", input: { command: "touch touched.txt" } },
-          { text: "Done." },
-        ],
-      },
-      host,
-      { plugins: [] },
-    );
-    await using companion = await spawnCompanion(stage);
-    assert.match(await companion.call("discuss", { message: "Fix it" }), /^Done\./);
-    const made = [join(stage.cwd, "written.txt"), join(stage.cwd, "touched.txt")];
-    assert.deepEqual(made.map(existsSync), [true, false]);
+    await t.step("a new companion that may write goes on, does what needs no approval, and ends OpenCode", async () => {
+      const env = { ...stage.env, CLAUDE_BRIDGE_COMPANION_WRITE: "1" };
+      await using writer = await spawnCompanion({ ...stage, env }, server);
+      replies = [
+        { tool: "Write", input: { file_path: "written.txt", content: "x" } },
+        { tool: "Bash", input: { command: "touch touched.txt" } },
+        { text: "Done." },
+      ];
+      await writer.call("switch", { session_id: "work" });
+      const before = saved("work").opencode_session_id;
+      assert.match(await writer.call("discuss", { message: "Fix it" }), /^Done\./);
+      assert.equal(saved("work").opencode_session_id, before);
+      assert.deepEqual(["written.txt", "touched.txt"].map((name) => existsSync(join(stage.cwd, name))), [true, false]);
 
-    const [{ pid }] = serversOf(companion.pid);
-    process.kill(companion.pid, "SIGTERM");
-    await until(() => !isAlive(pid) && !isAlive(companion.pid));
+      const [{ pid }] = serversOf(writer.pid);
+      process.kill(writer.pid, "SIGTERM");
+      await until(() => !isAlive(pid) && !isAlive(writer.pid));
+    });
   });
 }

@@ -1,16 +1,22 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
-import { layOut, removeFolder, ROOT } from "../../scripts/harness/mod.ts";
+import { BUILT, copyPlugin, layOut, nodePath, removeFolder, ROOT } from "../../scripts/harness/mod.ts";
 import { createCompanion } from "../../src/companion/companion.ts";
 import { readOptions } from "../../src/companion/options.ts";
 import { serve } from "../../src/companion/serve.ts";
 import { createRuntime } from "../../src/runtime/system.ts";
 
-/** The command line of the real server. */
+/** The command line of the built server, which starts sooner than the sources do, and so does its plugin. */
+export const builtServer = (
+  { root },
+) => [nodePath(), join(fileURLToPath(copyPlugin(BUILT, join(root, "bridge"))), "cli.js"), "mcp"];
+
+/** The command line of the server, from its sources. */
 export const SERVER = [
   Deno.execPath(),
   "run",
@@ -80,7 +86,7 @@ export function fakeOpenCode(answer = () => "An answer.") {
     agents: () => ["build", "plan"].map((name) => ({ name, description: `Does the ${name}. More.`, rules: RULES })),
     hasBridge: () => fake.bridged,
     create: () => [...fake.sessions.add(`ses_${crypto.randomUUID()}`)].at(-1),
-    resume: (session) => fake.sessions.has(session),
+    resume: (session) => fake.sessions.has(session) && session !== "ses_elsewhere",
     async prompt(session, prompt, choice) {
       fake.turns.push({ session, prompt, ...choice });
       const stopped = new Promise((_, reject) => stops.set(session, () => reject(new Error("Interrupted"))));
