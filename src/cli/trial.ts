@@ -8,6 +8,10 @@ import type { Places } from "../setup/types.ts";
 import { type Fields, fieldsOf, isFields, isString } from "../setup/values.ts";
 import { type Context, UsageError } from "./context.ts";
 
+/** A caller may leave standard input open without meaning to write to it. */
+const HINT_MS = 1000;
+const WAITING = "Waiting for a JSON payload on standard input. Close it to go on without one.";
+
 /** The fields that scripts count on, for when the user gives none. */
 const USUAL_FIELDS: Partial<Record<HookEvent, Fields>> = {
   UserPromptSubmit: { prompt: "" },
@@ -44,7 +48,8 @@ function objectIn(text: string): Fields | undefined {
 }
 
 async function pipedFields({ terminal }: Context): Promise<Fields> {
-  const text = (await terminal.piped())?.trim();
+  const hint = setTimeout(() => terminal.printError(WAITING), HINT_MS);
+  const text = (await terminal.piped().finally(() => clearTimeout(hint)))?.trim();
   const fields = text ? objectIn(text) : {};
   if (!fields) throw new UsageError('Standard input is not a JSON object, such as {"prompt": "hello"}.');
   return fields;

@@ -8,7 +8,7 @@
  */
 export { finding, isFaulty, itemOf } from "./item.ts";
 export { findProgram } from "./programs.ts";
-export { createReport, unmatchedCall } from "./report.ts";
+export { createReport } from "./report.ts";
 export { reportText } from "./text.ts";
 export type { Examined, Finding, Item, Report, Status } from "./types.ts";
-export { counted, hookTitle, hookTrigger, PLAIN, printable, shortener, type Style } from "./words.ts";
+export { hookTitle, shortener, type Style } from "./words.ts";

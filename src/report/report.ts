@@ -22,7 +22,7 @@ const MODES: Record<PermissionMode, string> = {
 const LONGEST_NAME = 100;
 
 /** Says what happens to a call that no rule matches. */
-export function unmatchedCall(mode: PermissionMode | undefined): string {
+function unmatchedCall(mode: PermissionMode | undefined): string {
   return `A call that no rule matches ${
     mode
       ? `${MODES[mode]} (defaultMode is ${mode}).`

@@ -47,6 +47,9 @@ export interface TextOptions {
 
 const rowsOf = (lines: string[]) => lines.reduce((rows, line) => rows + (Math.ceil(line.length / COLUMNS) || 1), 0);
 
+/** A hook that is switched off is no fault, but it is why nothing fires. */
+const isNotable = ({ status, kind }: Item) => status === "off" ? kind === "hook" : status !== "works";
+
 function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
   const groups = new Map<string, T[]>();
   for (const item of items) {
@@ -104,9 +107,7 @@ export function reportText(report: Report, { home, extent, style = PLAIN }: Text
   if (!body || extent !== "all" && rowsOf(body) > room) {
     body = [];
     let shown = 0;
-    for (
-      const { lines, named } of explained(items.filter((item) => isFaulty(item) || item.status === "differs"), true)
-    ) {
+    for (const { lines, named } of explained(items.filter(isNotable), true)) {
       if (body.length > 0 && rowsOf([...body, ...lines]) > room) break;
       body.push(...lines);
       shown += named;

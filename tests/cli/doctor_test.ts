@@ -215,3 +215,11 @@ Deno.test("Inside OpenCode, the summary comes with the latest hook runs", async 
   const bridge = { runtime, setup, catalogue: createCatalogue(setup), host: { version: 2 }, options: {}, recentRuns };
   await t.assertSnapshot(statusReport(bridge));
 });
+
+Deno.test("A report that is cut to a screen still says why hooks are off", async () => {
+  const deny = Array.from({ length: 100 }, (_, n) => `Bash(x${n})`);
+  const settings = { disableAllHooks: true, hooks: { Stop: [group("", "true")] }, permissions: { deny } };
+  const { code, text } = await user({ ...REGISTERED, [SETTINGS]: settings }).cli("doctor");
+  assert.match(text, /off +hook Stop.*\n.*switched off by disableAllHooks/);
+  assert.equal(code, 0);
+});

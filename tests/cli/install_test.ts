@@ -145,3 +145,13 @@ Deno.test("The companion is registered through Claude Code, or the line is print
   await willing.cli("uninstall --companion");
   assert.equal(willing.read("~/asked"), "mcp remove --scope user opencode-bridge\n");
 });
+
+Deno.test("Of two lists with one name, the entry goes to the one that counts", async () => {
+  const text = '{"plugin": ["a"], "plugin": [\n  // "b"\n]}';
+  const { cli, read } = user({ [CONFIG]: text });
+  await cli("install");
+  await cli("install");
+  assert.deepEqual(parse(read(CONFIG)).plugin, [URL]);
+  await cli("uninstall");
+  assert.equal(read(CONFIG), text);
+});

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { answer, CONFIG, group, REGISTERED, user } from "./support.ts";
 
 const withSettings = (settings, more, options) =>
@@ -74,4 +75,24 @@ Deno.test("An untrusted repository runs nothing, whatever its OpenCode files say
   }, { trusted: false });
   await t.assertSnapshot(await session(bash("ls"), bash("rm x")));
   assert.ok(!existsSync(path("ran")));
+});
+
+Deno.test("A hook that is switched off, or whose matcher can match nothing, is explained", async (t) => {
+  const hooks = { PreToolUse: [group("Bash(git:*)", "exit 2"), group("Edit", "exit 2")] };
+  const tried = (settings) => withSettings(settings).session(bash("git push"));
+  await t.assertSnapshot([await tried({ hooks }), await tried({ hooks, disableAllHooks: true })].join("\n\n"));
+});
+
+Deno.test("A secret variable that a hook prints is not shown", async () => {
+  const hooks = { PreToolUse: [group("", 'echo "with $A_TOKEN and $DB_PASSWORD in $REGION" >&2; exit 2')] };
+  const env = { A_TOKEN: "first-hidden", REGION: "eu-central" };
+  const { cli } = withSettings({ hooks, env }, {}, { env: { DB_PASSWORD: "second-hidden" } });
+  const { text } = await cli(bash("ls"));
+  assert.match(text, /with \[redacted\] and \[redacted\] in eu-central/);
+  assert.doesNotMatch(text, /hidden/);
+});
+
+Deno.test("A wait for standard input is not silent", async () => {
+  const { text } = await withSettings({}).cli("try Stop", { piped: sleep(1100, "") });
+  assert.match(text, /^\(stderr\) Waiting for a JSON payload.*Verdict/s);
 });

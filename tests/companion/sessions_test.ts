@@ -128,3 +128,13 @@ Deno.test("processes that are killed while they write leave a whole file with ev
   await companion.call("agent", { agent: "build" });
   assert.equal(companion.saved("old").agent, "build");
 });
+
+Deno.test("a session that moves to another project leaves its OpenCode session in the first", async () => {
+  await using companion = await open({ files: { [OLD_FILE]: { ...OLD, opencode_session_id: "ses_elsewhere" } } });
+  const { call, fake } = companion;
+  fake.sessions.add("ses_elsewhere");
+  await call("switch", { session_id: "old" });
+  await call("discuss", { message: "New" });
+  assert.match(fake.turns[0].prompt, /OLD-QUESTION/);
+  assert.deepEqual([...fake.sessions], ["ses_elsewhere", companion.saved("old").opencode_session_id]);
+});

@@ -90,3 +90,9 @@ Deno.test("the companion consults nobody from inside a consultation", async () =
 Deno.test("a time limit that is no number is refused", () => {
   assert.throws(() => readOptions({ CLAUDE_BRIDGE_COMPANION_IDLE: "soon" }), /must be a number of seconds/);
 });
+
+Deno.test("saving a default says that the active session is not changed by it", async () => {
+  await using companion = await open();
+  await companion.call("start", { session_id: "s" });
+  assert.match(await companion.call("configure", { model: "acme/small" }), /keeps its own settings: opencode_model/);
+});

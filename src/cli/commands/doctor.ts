@@ -1,10 +1,10 @@
 import { optionsOf } from "../../bridge/registrations.ts";
+import type { Version } from "../../companion/opencode/locate.ts";
 import { createReport, finding, isFaulty, type Item, itemOf, reportText } from "../../report/mod.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { kindAt } from "../../setup/files.ts";
 import { type Command, type Context, UsageError } from "../context.ts";
 import { loadAs, type Registered, type Survey, surveyOpenCode } from "../opencode/survey.ts";
-import type { Version } from "../opencode/version.ts";
 
 const NO_OPENCODE = finding(
   "differs",

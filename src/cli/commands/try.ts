@@ -1,10 +1,14 @@
 import { resolve } from "node:path";
 import { combine, type Ruling } from "../../bridge/ruling.ts";
 import type { Loaded } from "../../bridge/state.ts";
+import { collectSecrets } from "../../companion/secrets.ts";
+import { inheritedEnv } from "../../hooks/handlers/command.ts";
 import { fireHooks, type HookRun, type Payload, summarizeRun, type Verdict, withoutSecrets } from "../../hooks/mod.ts";
 import { type Call, policyOf } from "../../permissions/mod.ts";
 import { checkEvent } from "../../report/hooks.ts";
-import { counted, hookTitle, shortener } from "../../report/words.ts";
+import { checkMatcher } from "../../report/matchers.ts";
+import { counted, hookTitle, hookTrigger, shortener } from "../../report/words.ts";
+import type { Env } from "../../runtime/ports.ts";
 import { fieldsOf, isString } from "../../setup/values.ts";
 import type { Command, Context } from "../context.ts";
 import { ownPolicy } from "../opencode/policy.ts";
@@ -81,7 +85,7 @@ async function judgeCall(attempt: Attempt): Promise<Ruling> {
   if (own === "deny") return { effect: "deny", reason: "OpenCode's own permissions deny this call." };
   const reason = own === "ask"
     ? "No rule or hook decides, and OpenCode's own permissions ask."
-    : "No rule or hook decides, so OpenCode runs it, asking first only if it leaves the project.";
+    : "No rule or hook decides, so OpenCode runs it. OpenCode 1 asks first if it leaves the project.";
   const standing = ruling.effect === "none" ? { effect: own, reason } : ruling;
   const isHeard = attempt.setup.hooks.some(({ event }) => event === "PermissionRequest");
   if (standing.effect !== "ask" || verdict.permission === "ask" || !isHeard) return standing;
@@ -101,6 +105,27 @@ async function judgeEvent(attempt: Attempt): Promise<{ effect: keyof typeof COLO
   return { effect: permission ?? "none", reason };
 }
 
+/** Why hooks and rules that might have had a say had none. */
+function silenced(attempt: Attempt): Set<string> {
+  const { setup: { diagnostics, hooks }, payload: { hook_event_name: event }, runs } = attempt;
+  const passedOver = hooks.filter((hook) => hook.event === event && !runs.some((run) => run.hook === hook));
+  return new Set([
+    ...diagnostics.filter(({ unguarded, kind, name }) => unguarded || kind === "hook" && name === event)
+      .map(({ file, name, cause, remedy }) => `${file}: ${name ? `${name}: ` : ""}${cause} ${remedy}`),
+    ...passedOver.flatMap((hook) =>
+      checkMatcher(hook, { ...attempt, version: 1 }).filter(({ status }) => status === "fails")
+        .map(({ cause, remedy }) => `${hook.file}: ${hookTrigger(hook)}: ${cause} ${remedy}`)
+    ),
+  ]);
+}
+
+/** The values of the variables that are named like secrets, which a hook may well print. */
+function secretValues(env: Env): string[] {
+  return Object.entries(env).flatMap(([name, value]) =>
+    value && withoutSecrets(`${name}=x`) !== `${name}=x` ? value : []
+  );
+}
+
 /** Runs the hooks of a call or an event, never the tool, and prints the verdict. */
 export const tryOut: Command = async (context) => {
   const { runtime, terminal, directory, style } = context;
@@ -110,7 +135,8 @@ export const tryOut: Command = async (context) => {
   const { trusted } = trustOf(runtime, survey.places);
   const loaded = loadAs(runtime, survey, survey.registered.filter(({ project }) => trusted || !project));
   const short = shortener(survey.places);
-  const clean = (text: string) => short(withoutSecrets(text));
+  const { redact } = collectSecrets(secretValues(inheritedEnv({ runtime, ...loaded })));
+  const clean = (text: string) => short(withoutSecrets(redact(text)));
   const say = (text: string) => terminal.print(clean(text));
   const attempt: Attempt = { ...context, ...loaded, ...trial, survey, signal: terminal.interruption(), say, runs: [] };
 
@@ -119,8 +145,7 @@ export const tryOut: Command = async (context) => {
   const word = effect === "none" ? "go on" : style(COLOURS[effect], effect);
   terminal.print(`\nVerdict: ${word}. ${clean(reason.slice(0, LONGEST_ANSWER).split("\n")[0]!)}`);
 
-  const { waiting, diagnostics } = loaded.setup;
-  const held = waiting.filter(({ kind, name }) =>
+  const held = loaded.setup.waiting.filter(({ kind, name }) =>
     kind === "hook" ? name === event : kind === "rule" && event === "PreToolUse"
   );
   const never = checkEvent(event, 1);
@@ -131,7 +156,7 @@ export const tryOut: Command = async (context) => {
   if (held.length > 0) {
     say(`This folder is not trusted, which leaves out ${counts.join(" and ")}. Run claude-bridge trust.`);
   }
-  for (const { file, cause } of diagnostics.filter(({ unguarded }) => unguarded)) say(`${file}: ${cause}`);
+  for (const line of silenced(attempt)) say(line);
   if (never?.status === "skipped") say(never.cause);
   if (survey.registered.length === 0) say("OpenCode does not load the bridge yet. Run claude-bridge install.");
   const isClear = !/deny|block/.test(effect) && !attempt.runs.some(({ failure }) => failure);

@@ -6,11 +6,16 @@ import type { Config } from "./config.ts";
 const EMPTY = '{\n  "$schema": "https://opencode.ai/config.json"\n}\n';
 
 const treeOf = (text: string) => parseTree(text, [], { allowTrailingComma: true });
-const nodeAt = (text: string, path: JSONPath) => findNodeAtLocation(treeOf(text)!, path);
 const endOf = ({ offset, length }: Node) => offset + length;
 const lineEndOf = (text: string) => text.includes("\r\n") ? "\r\n" : "\n";
 /** The part of its line that comes before an offset. */
 const before = (text: string, offset: number) => text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset);
+
+/** Finds a value. Of two top-level keys with one name the last counts, where the library would take the first. */
+function nodeAt(text: string, [key, ...rest]: JSONPath): Node | undefined {
+  const value = treeOf(text)?.children?.findLast(({ children }) => children?.[0]?.value === key)?.children?.[1];
+  return value && findNodeAtLocation(value, rest);
+}
 
 /** The offset of the comma that follows a member, if one does. */
 function commaAfter(text: string, member: Node): number | undefined {
@@ -40,7 +45,7 @@ function remove(text: string, member: Node): string {
   const comma = commaAfter(text, member) ?? (previous && commaAfter(text, previous));
   const rest = text.slice(Math.max(endOf(member), (comma ?? 0) + 1));
   const mayJoin = before(text, member.offset).trim() || /^[ \t]*\r?\n/.test(rest);
-  const offset = mayJoin && !text.slice(endOf(member), comma).trim()
+  const offset = mayJoin && !text.slice(endOf(member), comma ?? 0).trim()
     ? text.slice(0, member.offset).trimEnd().length
     : member.offset;
   return applyEdits(text, [

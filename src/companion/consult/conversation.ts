@@ -57,7 +57,7 @@ function choose(companion: Companion, opencode: OpenCode, session: Session, { ki
 
 /**
  * Puts a prompt to the session's counterpart in OpenCode. Where there is none, or it is gone, or it belongs to another
- * project, a new one is made and told the transcript.
+ * project, a new one is made and told the transcript. The old one stays, as it holds more than the transcript does.
  */
 async function converse(consultation: Consultation, session: Session, question: Question, body: string) {
   const { opencode: { api }, choice } = consultation;
@@ -75,7 +75,6 @@ async function converse(consultation: Consultation, session: Session, question: 
     if (!resumed) await discard(consultation, id);
     throw error;
   });
-  if (known && !resumed) await discard(consultation, known);
   return { ...reply, changes: { opencode_session_id: id, framed: framed || kind !== "review", unsent: 0 } };
 }
 

@@ -48,7 +48,7 @@ export async function readAttachments(runtime: Runtime, directory: string, paths
   if (paths.length === 0) return [];
   if (paths.length > LIMITS.files) throw new Error(`Too many files: one call takes ${LIMITS.files}.`);
   const { fs } = runtime;
-  const { permissions, places } = loadSetup(runtime, directory);
+  const { permissions, places } = loadSetup(runtime, directory, { sources: [] });
   const policy = createPolicy(runtime, { ...permissions, defaultMode: undefined }, places);
 
   const files: Attachment[] = [];
@@ -63,7 +63,9 @@ export async function readAttachments(runtime: Runtime, directory: string, paths
     }
     const info = real === undefined ? undefined : fs.stat(real);
     if (!real || !info) throw refusal(`there is no such file (paths start at ${directory})`);
-    if (info.kind !== "file") throw refusal(info.kind === "directory" ? "it is a folder" : "it is not a regular file");
+    if (info.kind !== "file") {
+      throw refusal(info.kind === "directory" ? "it is a folder, so name the files in it" : "it is not a regular file");
+    }
     if ((bytes += info.size) > LIMITS.bytes) {
       throw refusal(`it is too large, as one call takes ${LIMITS.bytes / 2 ** 20} MiB of files`);
     }

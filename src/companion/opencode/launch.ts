@@ -7,7 +7,7 @@ import type { Options } from "../options.ts";
 import { headline } from "../secrets.ts";
 import type { Api } from "./api.ts";
 import { connect } from "./http.ts";
-import { locateOpenCode } from "./locate.ts";
+import { locateOpenCode, versionIn } from "./locate.ts";
 import { checkTrust } from "./trust.ts";
 import { apiV1 } from "./v1.ts";
 import { apiV2 } from "./v2.ts";
@@ -87,9 +87,10 @@ export function launcher(runtime: Runtime, loopback: Loopback, directory: string
     const command = { cwd: directory, env: environment(runtime, directory, options, password), signal };
 
     const asked = await runtime.spawn({ ...command, argv: [program, "--version"], stdin: "", timeout: START_MS });
-    const version = asked.stdout.match(/\d+\.\d+\.\d+\S*/)?.[0];
-    if (asked.code !== 0 || !version) throw failure(program, asked);
-    const { flags, api } = VERSIONS[parseInt(version) >= 2 ? 2 : 1];
+    const installed = versionIn(asked);
+    if (!installed) throw failure(program, asked);
+    const { major, text: version } = installed;
+    const { flags, api } = VERSIONS[major];
 
     // Left to choose, OpenCode 1 takes the port on which the user's own clients expect the user's own server.
     const port = await loopback.freePort();

@@ -1,5 +1,5 @@
 import { posix, win32 } from "node:path";
-import type { Runtime } from "../../runtime/ports.ts";
+import type { Outcome, Runtime } from "../../runtime/ports.ts";
 
 /** npm's Windows shims need a shell, so the programs behind them are named too. */
 const WINDOWS_NAMES = [
@@ -23,4 +23,16 @@ export function locateOpenCode({ fs, env, home, platform }: Runtime): string {
     });
   if (program) return program;
   throw new Error("OpenCode was not found on the PATH or in ~/.opencode/bin. Install it from https://opencode.ai.");
+}
+
+/** An OpenCode's version. */
+export interface Version {
+  major: 1 | 2;
+  text: string;
+}
+
+/** Reads the answer to `opencode --version`. */
+export function versionIn({ code, stdout }: Outcome): Version | undefined {
+  const text = code === 0 && stdout.match(/\d+\.\d+\.\d+\S*/)?.[0];
+  return text ? { major: parseInt(text) >= 2 ? 2 : 1, text } : undefined;
 }

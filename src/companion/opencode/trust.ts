@@ -13,7 +13,7 @@ export function checkTrust(runtime: Runtime, directory: string): void {
   const { fs, home } = runtime;
   const config = ancestry(directory).filter((folder) => folder !== fs.realPath(home))
     .flatMap((folder) => PROJECT_CONFIG.map((name) => join(folder, name))).find((path) => fs.realPath(path));
-  if (!config || loadSetup(runtime, directory).trusted) return;
+  if (!config || loadSetup(runtime, directory, { sources: [] }).trusted) return;
   throw new Error(
     `${config} can make OpenCode run code, and this folder is not trusted. ` +
       "The user can trust it in Claude Code's dialog, or with `claude-bridge trust`.",

@@ -117,7 +117,12 @@ export const SETTINGS_TOOLS: Record<string, Tool> = {
       await saveDefaults(runtime, await server.use((opencode) => checkChanges(opencode, values, given)), signal);
       const overriding = keys.map((key) => VARIABLES[key]).filter((variable) => runtime.env[variable]?.trim());
       const note = overriding.length > 0 ? `, but overridden for now by ${overriding.join(" and ")}` : "";
-      return `Saved${note}.\n${showDefaults(companion)}`;
+      const kept = companion.active
+        ? `\nThe active session keeps its own settings: ${
+          keys.map((key) => `opencode_${key}`).join(" or ")
+        } changes them.`
+        : "";
+      return `Saved${note}.\n${showDefaults(companion)}${kept}`;
     },
   }),
   health: tool({
