@@ -18,24 +18,22 @@ const COLOURS = new Map(Object.entries({
 const VALID_COLOUR = /^(#[0-9a-f]{6}|primary|secondary|accent|success|warning|error|info)$/;
 
 /** One colour that OpenCode does not know stops its terminal UI from starting. */
-function colourOf({ color }: Agent): string | undefined {
-  const name = color?.toLowerCase().replace(/^#(\w)(\w)(\w)$/, "#$1$1$2$2$3$3") ?? "";
+function colourOf(color: string): string | undefined {
+  const name = color.toLowerCase().replace(/^#(\w)(\w)(\w)$/, "#$1$1$2$2$3$3");
   return COLOURS.get(name) ?? (VALID_COLOUR.test(name) ? name : undefined);
 }
 
 /** The fields of an agent that both OpenCodes spell alike. Its model is resolved at each call instead. */
 export function agentFields(
-  agent: Agent,
+  { name, description, mode = "subagent", color, maxTurns }: Agent,
   { setup }: Loaded,
-): { description: string; mode: NonNullable<Agent["mode"]>; color?: string; steps?: number } {
-  const color = colourOf(agent);
-  return {
-    description: agent.description,
-    mode: agent.name === setup.settings.agent ? "all" : agent.mode ?? "subagent",
-    ...color && { color },
-    // OpenCode's last step is for the answer alone.
-    ...agent.maxTurns && { steps: agent.maxTurns + 1 },
-  };
+): Record<string, unknown> {
+  const fields: Record<string, unknown> = { description, mode: name === setup.settings.agent ? "all" : mode };
+  const valid = color && colourOf(color);
+  if (valid) fields.color = valid;
+  // OpenCode's last step is for the answer alone.
+  if (maxTurns) fields.steps = maxTurns + 1;
+  return fields;
 }
 
 /** The agent in which conversations start, when Claude's settings choose one. */

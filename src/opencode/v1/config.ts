@@ -45,13 +45,14 @@ function serverConfig({ transport, timeout }: Server): object {
 function commandConfig(skill: Skill, { catalogue }: Loaded, config: Config): object {
   const { description, argumentHint, kind, fork, handoffs } = skill;
   const agent = skill.agent && (fork || kind === "command") ? hostAgentName(catalogue, skill.agent) : undefined;
-  return {
+  const command: Record<string, unknown> = {
     template: EMPTY_TEMPLATE,
     description: argumentHint ? `${description} ${argumentHint}` : description,
-    ...agent && (config.agent?.[agent] || /^(build|plan|general|explore)$/.test(agent)) && { agent },
-    ...fork && { subtask: true },
-    ...handoffs !== undefined && { handoffs },
   };
+  if (agent && (config.agent?.[agent] || /^(build|plan|general|explore)$/.test(agent))) command.agent = agent;
+  if (fork) command.subtask = true;
+  if (handoffs !== undefined) command.handoffs = handoffs;
+  return command;
 }
 
 /** Adds a setup's agents, commands, skills and servers to OpenCode 1's config. */
@@ -62,7 +63,7 @@ export function applyToConfig(folder: Folder, loaded: Loaded, config: Config): v
   const rulesFor = withholding(loaded, config);
   const agents = config.agent ??= {};
   for (const [name, agent] of catalogue.agents) {
-    agents[name] = { ...agentFields(agent, loaded), prompt: agent.prompt, permission: rulesFor(agent) };
+    agents[name] = Object.assign(agentFields(agent, loaded), { prompt: agent.prompt, permission: rulesFor(agent) });
   }
   agents[JUDGE_AGENT] = {
     mode: "primary",

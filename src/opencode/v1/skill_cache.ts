@@ -1,4 +1,4 @@
-import { basename, dirname, join, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import type { Loaded } from "../../bridge/state.ts";
 import { xdgFolder } from "../../runtime/folders.ts";
 import type { FileSystem } from "../../runtime/ports.ts";
@@ -12,10 +12,10 @@ const MARK = "---\n# Written by claude-bridge.\n";
 /** OpenCode gives every agent a rule for every skill folder, and past this many rules its start-up crawls. */
 const MOST_RULES = 50_000;
 
-const NATIVE_FOLDER = `${sep}.claude${sep}skills`;
+const NATIVE_FOLDER = `${sep}.claude${sep}skills${sep}`;
 
 function isFoundNatively({ scope, declaredName, file }: Skill, name: string): boolean {
-  return scope !== "plugin" && declaredName === name && dirname(dirname(file)).endsWith(NATIVE_FOLDER);
+  return scope !== "plugin" && declaredName === name && file.includes(NATIVE_FOLDER);
 }
 
 function cachedText(name: string, { description, body, plugin }: Skill): string {

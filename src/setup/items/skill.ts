@@ -88,7 +88,7 @@ export function addSkill(
     userInvocable: flagOf(fields["user-invocable"]) ?? true,
     modelInvocable: !flagOf(fields["disable-model-invocation"]),
     unlisted: !!paths || scope === "plugin" && kind === "command" && !described.some(Boolean) || undefined,
-    ...paths && { paths },
+    paths,
     allowedTools: [],
     disallowedTools: [],
     model: modelOf(fields.model),
