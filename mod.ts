@@ -8,7 +8,7 @@
  */
 import { createPlugin, type OpenCodePlugin } from "./src/opencode/plugin.ts";
 
-export type { BridgeOptions } from "./src/bridge/options.ts";
+export type { BridgeOptions } from "./src/bridge/loading/options.ts";
 export {
   type ClaudeBridge,
   createClaudeBridge,

@@ -50,7 +50,7 @@ export async function assemble(out, writeTypes) {
     }
     writeFileSync(join(draft, NOTICES), notices(bundles.flatMap(({ inputs }) => inputs), ROOT));
     writeFileSync(join(draft, "package.json"), JSON.stringify(manifest(Boolean(writeTypes)), null, 2) + "\n");
-    for (const file of ["LICENSE", "README.md"].filter((file) => existsSync(join(ROOT, file)))) {
+    for (const file of ["LICENSE", "README.md"]) {
       copyFileSync(join(ROOT, file), join(draft, file));
     }
     writeTypes?.(join(draft, "types"));

@@ -9,6 +9,7 @@ const CHECKS = {
   lint: ["lint"],
   types: ["check", "mod.ts", "src", "scripts"],
   "doc comments": ["doc", "--lint", "mod.ts"],
+  "compatibility page": ["run", "-A", "scripts/compatibility.ts", "--check"],
   "JSR package": ["publish", "--dry-run", "--allow-dirty"],
 };
 

@@ -1,7 +1,7 @@
 import { policyOf } from "../permissions/mod.ts";
-import { unawaited } from "./fire.ts";
-import { endSession, removeOldFiles } from "./lifecycle.ts";
-import { watchSetup } from "./reload.ts";
+import { unawaited } from "./guards/fire.ts";
+import { watchSetup } from "./loading/reload.ts";
+import { endSession, removeOldFiles } from "./moments/lifecycle.ts";
 import type { Bridge, Loaded } from "./state.ts";
 
 /** How long an exiting OpenCode waits for hooks that nobody else waits for. */

@@ -80,6 +80,8 @@ export interface Host {
   delegate(sessionId: string, task: Task): Promise<string>;
   /** Calls an MCP tool by Claude's name, and gives the text of its result. */
   callTool(sessionId: string, call: Call, signal: AbortSignal): Promise<string>;
+  /** Says how the setup fares in this OpenCode, for `/claude-bridge`. */
+  status(): Promise<string>;
   /** Starts a turn in a resting session. */
   wake(sessionId: string, text: string): Promise<void>;
 }

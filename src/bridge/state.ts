@@ -2,9 +2,9 @@ import type { AssistantReply, HookRun, Transcript } from "../hooks/mod.ts";
 import type { Policy } from "../permissions/mod.ts";
 import type { Runtime } from "../runtime/ports.ts";
 import type { Hook, Memory, MemoryFile, PermissionMode, Rule, Setup } from "../setup/types.ts";
-import type { Catalogue } from "./catalogue.ts";
 import type { Host, ModelRef, ToolUse } from "./host.ts";
-import type { BridgeOptions } from "./options.ts";
+import type { Catalogue } from "./loading/catalogue.ts";
+import type { BridgeOptions } from "./loading/options.ts";
 
 /** A setup with its names in OpenCode. */
 export interface Loaded {
@@ -86,7 +86,9 @@ export interface Session {
   forHook: boolean;
   /** OpenCode's name of its agent. */
   agent: string;
+  /** The model of this turn, and the one that the user last chose, which a command or an agent may override. */
   model?: ModelRef;
+  selected?: ModelRef;
   /** Whether its start has been announced. */
   started: boolean;
   /** Whether it had a history when this process met it. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { findProgram } from "../report/programs.ts";
+import { findProgram } from "../opencode/report/programs.ts";
 import type { Runtime } from "../runtime/ports.ts";
 import { readClaudeState } from "../setup/claude_state.ts";
 import { readJsonText } from "../setup/files.ts";
@@ -14,7 +14,7 @@ const RUNNERS = [["node"], ["bun"], ["deno", "run", "-A"]];
 const PATIENCE_MS = 60_000;
 
 /** The bin of the user's copy. */
-export const installedBin = (runtime: Runtime): string => join(userCopy(runtime), "cli.js");
+const installedBin = (runtime: Runtime): string => join(userCopy(runtime), "cli.js");
 
 /** The program and arguments that run the user's copy. */
 export function installedCommand(runtime: Runtime): string[] {

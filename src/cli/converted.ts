@@ -1,7 +1,7 @@
 import { traitsOf } from "../hooks/events.ts";
 import { inVersion, TOOLS } from "../opencode/tool_table.ts";
 import { describeHook } from "../hooks/describe.ts";
-import { hookTitle, hookTrigger } from "../report/words.ts";
+import { hookTitle, hookTrigger } from "../opencode/report/words.ts";
 import type { Hook } from "../setup/types.ts";
 
 /** When each of the usual events happens in OpenCode, and what a hook can do there. */

@@ -1,7 +1,7 @@
 import { basename, resolve } from "node:path";
 import { EVENTS, type Payload } from "../hooks/mod.ts";
+import { SUBJECTS } from "../opencode/report/matchers.ts";
 import { TOOLS } from "../opencode/tool_table.ts";
-import { SUBJECTS } from "../report/matchers.ts";
 import { HOOK_EVENTS, type HookEvent } from "../setup/events.ts";
 import { resolveWritten } from "../setup/paths.ts";
 import type { Places } from "../setup/types.ts";

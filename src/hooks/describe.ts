@@ -5,6 +5,7 @@ const SECRETS: readonly [RegExp, string][] = [
   [/(:\/\/)[^\s/"']*@/g, "$1…@"],
   [/(https?:\/\/[^\s/?"']+)[^\s"']*/gi, "$1/…"],
   [/(\s(?:-u|--user)[ =]?["']?[^\s:]+:)\S+/g, "$1…"],
+  [/(\b(?:mysql\w*|mariadb)\b[^|;&\n]{0,200}?\s-p)[^\s)]+/g, "$1…"],
   [/\b(Bearer|Basic)\s+[^\s"']+/gi, "$1 …"],
   [
     /((?:key|token|secret|pass(?:word|wd)?|auth)\w{0,20}["']?\s?[=:]\s?|--[\w-]{0,30}(?:key|token|secret|password) )("[^"]*"|'[^']*'|\S+)/gi,

@@ -1,6 +1,6 @@
-import { createCatalogue, isCompanion, type Taken } from "../bridge/catalogue.ts";
-import type { BridgeOptions, Registration } from "../bridge/options.ts";
-import { loadRegistered, optionsOf } from "../bridge/registrations.ts";
+import { createCatalogue, isCompanion, type Taken } from "../bridge/loading/catalogue.ts";
+import type { BridgeOptions, Registration } from "../bridge/loading/options.ts";
+import { loadRegistered, optionsOf } from "../bridge/loading/registrations.ts";
 import type { Loaded } from "../bridge/state.ts";
 import type { Runtime } from "../runtime/ports.ts";
 
@@ -31,7 +31,12 @@ export function folderOptions({ registrations }: Folder): BridgeOptions {
 /** Reads a folder's setup, and names its items. */
 export function loadFolder({ runtime, directory, registrations, taken }: Folder, subfolders?: string[]): Loaded {
   const setup = loadRegistered(runtime, directory, registrations, subfolders);
-  if (runtime.env.CLAUDE_BRIDGE_COMPANION) setup.servers = setup.servers.filter((server) => !isCompanion(server));
+  if (runtime.env.CLAUDE_BRIDGE_COMPANION) {
+    // A read-only consultation can use no server, so it waits for none unless a guard needs one.
+    const isUsed = runtime.env.CLAUDE_BRIDGE_COMPANION_WRITE ||
+      setup.hooks.some(({ handler }) => handler.type === "mcp_tool");
+    setup.servers = setup.servers.filter((server) => isUsed && !isCompanion(server));
+  }
   return { setup, catalogue: createCatalogue(setup, taken) };
 }
 

@@ -1,5 +1,5 @@
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { hostAgentName } from "../bridge/catalogue.ts";
+import { hostAgentName } from "../bridge/loading/catalogue.ts";
 import type { Bridge } from "../bridge/state.ts";
 import type { Call, Grants } from "../permissions/mod.ts";
 import { createPaths } from "../permissions/paths.ts";

@@ -1,4 +1,4 @@
-import type { BridgeOptions, Registration } from "../bridge/options.ts";
+import type { BridgeOptions, Registration } from "../bridge/loading/options.ts";
 import type { Runtime } from "../runtime/ports.ts";
 import { shortHash } from "./hash.ts";
 import { startV1 } from "./v1/start.ts";

@@ -1,6 +1,6 @@
-import { listedSkills } from "../bridge/catalogue.ts";
-import { withholds } from "../bridge/grants.ts";
-import { memoryForSystem } from "../bridge/memory.ts";
+import { memoryForSystem } from "../bridge/context/memory.ts";
+import { withholds } from "../bridge/guards/grants.ts";
+import { listedSkills } from "../bridge/loading/catalogue.ts";
 import type { Bridge, Session } from "../bridge/state.ts";
 import { inVersion } from "./tool_table.ts";
 import { rowNamed } from "./tools.ts";

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { claudeAgentName, hostAgentName } from "../bridge/catalogue.ts";
-import { withholds } from "../bridge/grants.ts";
+import { withholds } from "../bridge/guards/grants.ts";
 import type { ToolCall, ToolUse } from "../bridge/host.ts";
+import { claudeAgentName, hostAgentName } from "../bridge/loading/catalogue.ts";
 import type { Bridge, Session } from "../bridge/state.ts";
-import { readSmallText } from "../bridge/tool_response.ts";
+import { readSmallText } from "../runtime/small_text.ts";
 import { callsOfPatch } from "./patch.ts";
 import { inToolId, inVersion, PATCH_TOOL, SCRIPT_TOOL, type ToolRow, TOOLS } from "./tool_table.ts";
 
@@ -24,7 +24,7 @@ export const rowNamed = (name: string): ToolRow | undefined =>
   TOOLS.find((row) => row.name === (name === "Task" ? "Agent" : name));
 
 /** Claude's name for a tool. One without a counterpart keeps its id. */
-export function claudeToolName({ bridge, servers }: Translator, id: string): string {
+function claudeToolName({ bridge, servers }: Translator, id: string): string {
   const row = rowOf(id, bridge.host.version);
   if (row) return row.name;
   const server =

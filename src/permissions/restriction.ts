@@ -16,7 +16,7 @@ export interface Finding {
 }
 
 /** Finds the rule that covers a path or anything that the path links to. */
-export function findForPath(rules: RuleSet, access: Access, path: string, paths: Paths): Finding | undefined {
+function findForPath(rules: RuleSet, access: Access, path: string, paths: Paths): Finding | undefined {
   for (const spelling of rules.specific(access).length ? paths.spellings(path) : []) {
     const rule = rules.forPath(access, spelling);
     if (rule) return { rule, path: spelling };

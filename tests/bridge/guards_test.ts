@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { afterTool } from "../../src/bridge/after_tool.ts";
-import { beforeHostPrompt } from "../../src/bridge/approval.ts";
-import { withoutHidden } from "../../src/bridge/search_results.ts";
-import { afterInterrupt } from "../../src/bridge/stop.ts";
+import { afterTool } from "../../src/bridge/moments/after_tool.ts";
+import { beforeHostPrompt } from "../../src/bridge/moments/approval.ts";
+import { withoutHidden } from "../../src/bridge/results/search_results.ts";
+import { afterInterrupt } from "../../src/bridge/moments/stop.ts";
 import { eventually, says, settings } from "../project.ts";
 import { bridged } from "./support.ts";
 

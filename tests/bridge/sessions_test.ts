@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { existsSync, utimesSync } from "node:fs";
 import { grantTrust } from "../../src/setup/trust.ts";
-import { endSession, removeOldFiles } from "../../src/bridge/lifecycle.ts";
-import { memoryForSystem } from "../../src/bridge/memory.ts";
+import { endSession, removeOldFiles } from "../../src/bridge/moments/lifecycle.ts";
+import { memoryForSystem } from "../../src/bridge/context/memory.ts";
 import { pickModel } from "../../src/bridge/models.ts";
 import { shellEnv } from "../../src/bridge/shell_env.ts";
-import { afterInterrupt, afterTurn, beforeStop } from "../../src/bridge/stop.ts";
+import { afterInterrupt, afterTurn, beforeStop } from "../../src/bridge/moments/stop.ts";
 import { eventually, settings } from "../project.ts";
 import { bridged } from "./support.ts";
 

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { loadSetup } from "../../mod.ts";
-import { beforeTool } from "../../src/bridge/before_tool.ts";
+import { beforeTool } from "../../src/bridge/moments/before_tool.ts";
 import { closeBridge, createBridge } from "../../src/bridge/bridge.ts";
-import { createCatalogue } from "../../src/bridge/catalogue.ts";
-import { beforePrompt } from "../../src/bridge/prompt.ts";
+import { createCatalogue } from "../../src/bridge/loading/catalogue.ts";
+import { beforePrompt } from "../../src/bridge/moments/prompt.ts";
 import { openSession } from "../../src/bridge/sessions.ts";
 import { project } from "../project.ts";
 

@@ -110,6 +110,7 @@ Deno.test("a hook's name on screen leaves out what carries a secret", () => {
       "x -H 'Authorization: Bearer SECRET'",
       "API_KEY='SECRET' x",
       "x --token SECRET",
+      "mysql -u root -pSECRET",
       "psql postgres://me:SECRET@db/x",
       "curl -u me:SECRET x",
     ]

@@ -76,3 +76,14 @@ Deno.test("a headersHelper's output joins a server's headers", async () => {
   using place = await project({ "~/.claude.json": { mcpServers: { db: server } } });
   assert.deepEqual((await configured(place)).mcp.db.headers, { A: "1", B: "2" });
 });
+
+Deno.test("the companion's OpenCode starts servers only for writing, and never the companion", async () => {
+  const mcpServers = {
+    db: { command: "db" },
+    self: { command: "node", args: ["/x/claude-bridge/package/cli.js", "mcp"] },
+  };
+  using place = await project({ "~/.claude.json": { mcpServers } }, { CLAUDE_BRIDGE_COMPANION: "1" });
+  assert.equal((await configured(place)).mcp, undefined);
+  place.runtime.env.CLAUDE_BRIDGE_COMPANION_WRITE = "1";
+  assert.deepEqual(Object.keys((await configured(place)).mcp), ["db"]);
+});

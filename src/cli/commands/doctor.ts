@@ -1,6 +1,6 @@
-import { optionsOf } from "../../bridge/registrations.ts";
+import { optionsOf } from "../../bridge/loading/registrations.ts";
 import type { Version } from "../../companion/opencode/locate.ts";
-import { createReport, finding, isFaulty, type Item, itemOf, reportText } from "../../report/mod.ts";
+import { createReport, finding, isFaulty, type Item, itemOf, reportText } from "../../opencode/report/mod.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { kindAt } from "../../setup/files.ts";
 import { type Command, type Context, UsageError } from "../context.ts";

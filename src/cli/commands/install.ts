@@ -1,5 +1,5 @@
-import { findProgram } from "../../report/programs.ts";
-import { shortener } from "../../report/words.ts";
+import { findProgram } from "../../opencode/report/programs.ts";
+import { shortener } from "../../opencode/report/words.ts";
 import { claudeMcp, commandLine, COMPANION, companionEntry, companionOwner, installedCommand } from "../claude.ts";
 import type { Command, Context, ExitCode } from "../context.ts";
 import { writeUserCopy } from "../opencode/copy.ts";

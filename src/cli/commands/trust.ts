@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { withoutSecrets } from "../../hooks/describe.ts";
-import { printable, shortener } from "../../report/words.ts";
+import { printable, shortener } from "../../opencode/report/words.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { loadMemory } from "../../setup/memory.ts";
 import { realOr } from "../../setup/places.ts";

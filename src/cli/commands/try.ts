@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
-import { combine, type Ruling } from "../../bridge/ruling.ts";
+import { combine, type Ruling } from "../../bridge/guards/ruling.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import { collectSecrets } from "../../companion/secrets.ts";
 import { inheritedEnv } from "../../hooks/handlers/command.ts";
 import { fireHooks, type HookRun, type Payload, summarizeRun, type Verdict, withoutSecrets } from "../../hooks/mod.ts";
+import { checkEvent } from "../../opencode/report/hooks.ts";
+import { checkMatcher } from "../../opencode/report/matchers.ts";
+import { counted, hookTitle, hookTrigger, shortener } from "../../opencode/report/words.ts";
 import { type Call, policyOf } from "../../permissions/mod.ts";
-import { checkEvent } from "../../report/hooks.ts";
-import { checkMatcher } from "../../report/matchers.ts";
-import { counted, hookTitle, hookTrigger, shortener } from "../../report/words.ts";
 import type { Env } from "../../runtime/ports.ts";
 import { fieldsOf, isString } from "../../setup/values.ts";
 import type { Command, Context } from "../context.ts";

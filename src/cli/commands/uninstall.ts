@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { shortener } from "../../report/words.ts";
+import { shortener } from "../../opencode/report/words.ts";
 import { claudeMcp, claudeUsesCopy, COMPANION, companionEntry, companionOwner } from "../claude.ts";
 import type { Command, Context } from "../context.ts";
 import { requireSound, textToEdit, withoutPlugin } from "../opencode/edit.ts";

@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import manifest from "../../../deno.json" with { type: "json" };
-import type { BridgeOptions } from "../../bridge/options.ts";
+import type { BridgeOptions } from "../../bridge/loading/options.ts";
 import { xdgFolder } from "../../runtime/folders.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { kindAt, readJson } from "../../setup/files.ts";

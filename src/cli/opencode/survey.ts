@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import manifest from "../../../deno.json" with { type: "json" };
-import { createCatalogue, type Taken } from "../../bridge/catalogue.ts";
-import type { Registration } from "../../bridge/options.ts";
-import { loadRegistered, optionsOf } from "../../bridge/registrations.ts";
+import { createCatalogue, type Taken } from "../../bridge/loading/catalogue.ts";
+import type { Registration } from "../../bridge/loading/options.ts";
+import { loadRegistered, optionsOf } from "../../bridge/loading/registrations.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { kindAt, type Reader, readText } from "../../setup/files.ts";

@@ -38,7 +38,7 @@ export function findAgent({ agents }: OpenCode, name: string): Agent {
 }
 
 /** Finds a model, or with no name OpenCode's default, where it tells which that is. */
-export function findModel({ catalog }: OpenCode, name: string, agent?: Agent): Model | undefined {
+function findModel({ catalog }: OpenCode, name: string, agent?: Agent): Model | undefined {
   if (name) return pick("model", name, catalog.models);
   return catalog.models.find((model) => model.name === (agent?.model ?? catalog.defaultModel));
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { hostAgentName, STATUS_COMMAND, STATUS_DESCRIPTION, type Taken } from "../../bridge/catalogue.ts";
-import { optionsOf } from "../../bridge/registrations.ts";
+import { hostAgentName, STATUS_COMMAND, STATUS_DESCRIPTION, type Taken } from "../../bridge/loading/catalogue.ts";
+import { optionsOf } from "../../bridge/loading/registrations.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import { xdgFolder } from "../../runtime/folders.ts";
 import type { Server, Skill } from "../../setup/types.ts";

@@ -1,9 +1,9 @@
-import { afterUnseenFailure } from "../../bridge/after_tool.ts";
-import { afterCompaction } from "../../bridge/compaction.ts";
-import { endSession } from "../../bridge/lifecycle.ts";
-import { noteReply } from "../../bridge/request.ts";
+import { afterUnseenFailure } from "../../bridge/moments/after_tool.ts";
+import { afterCompaction } from "../../bridge/moments/compaction.ts";
+import { endSession } from "../../bridge/moments/lifecycle.ts";
+import { noteReply } from "../../bridge/moments/request.ts";
+import { afterApiError, afterInterrupt } from "../../bridge/moments/stop.ts";
 import type { Session } from "../../bridge/state.ts";
-import { afterApiError, afterInterrupt } from "../../bridge/stop.ts";
 import { usageOf } from "../history.ts";
 import type { ArgumentsOf, Message, Part } from "./api.ts";
 import { type Asked, onAsked, onReplied, type Replied } from "./permission_prompts.ts";

@@ -1,4 +1,4 @@
-import { grantsOf } from "../../bridge/grants.ts";
+import { grantsOf } from "../../bridge/guards/grants.ts";
 import type { Host, Task } from "../../bridge/host.ts";
 import { addSession, dropSession, openSession } from "../../bridge/sessions.ts";
 import { rootOf, type Session } from "../../bridge/state.ts";
@@ -121,6 +121,7 @@ export function createHost(v1: V1): Host {
       if (state?.status === "completed" && state.title !== "Invalid Tool") return state.output;
       throw new Error(state?.status === "error" ? state.error : `OpenCode has no tool ${tool}`);
     },
+    status: async () => (await import("../report/status.ts")).statusReport(v1.bridge),
     async wake(id, text) {
       await followUp(client, id, notesOf(v1, v1.bridge.sessions.get(id)!), text);
     },

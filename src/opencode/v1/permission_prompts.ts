@@ -1,5 +1,5 @@
-import { beforeHostPrompt } from "../../bridge/approval.ts";
-import { answeredByUser, waitingOnUser } from "../../bridge/notifications.ts";
+import { beforeHostPrompt } from "../../bridge/moments/approval.ts";
+import { answeredByUser, waitingOnUser } from "../../bridge/moments/notifications.ts";
 import { request } from "./api.ts";
 import type { V1 } from "./state.ts";
 

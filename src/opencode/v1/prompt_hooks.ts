@@ -1,5 +1,6 @@
-import { STATUS_COMMAND } from "../../bridge/catalogue.ts";
-import { beforePrompt, type Changes, refusesAttachment } from "../../bridge/prompt.ts";
+import { refusesAttachment } from "../../bridge/context/attachments.ts";
+import { STATUS_COMMAND } from "../../bridge/loading/catalogue.ts";
+import { beforePrompt, type Changes } from "../../bridge/moments/prompt.ts";
 import { openSession } from "../../bridge/sessions.ts";
 import type { Session } from "../../bridge/state.ts";
 import { consoleLog } from "../../runtime/system.ts";

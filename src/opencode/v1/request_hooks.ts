@@ -1,6 +1,6 @@
-import { beforeCompaction } from "../../bridge/compaction.ts";
-import { withoutNativeCopies } from "../../bridge/memory.ts";
-import { beforeRequest } from "../../bridge/request.ts";
+import { withoutNativeCopies } from "../../bridge/context/memory.ts";
+import { beforeCompaction } from "../../bridge/moments/compaction.ts";
+import { beforeRequest } from "../../bridge/moments/request.ts";
 import { haltTurn, openSession } from "../../bridge/sessions.ts";
 import { systemTexts } from "../system_prompt.ts";
 import type { ArgumentsOf, Message } from "./api.ts";

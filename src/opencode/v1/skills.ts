@@ -1,6 +1,6 @@
 import type { ToolContext } from "@opencode-ai/plugin";
 import { dirname, join } from "node:path";
-import { listedSkills } from "../../bridge/catalogue.ts";
+import { listedSkills } from "../../bridge/loading/catalogue.ts";
 import type { Session } from "../../bridge/state.ts";
 import { request } from "./api.ts";
 import { configRules } from "./host.ts";

@@ -1,5 +1,5 @@
 import type { PluginInput } from "@opencode-ai/plugin";
-import type { Registration } from "../../bridge/options.ts";
+import type { Registration } from "../../bridge/loading/options.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import type { Log, Runtime } from "../../runtime/ports.ts";
 import { consoleLog, createRuntime } from "../../runtime/system.ts";

@@ -1,5 +1,5 @@
+import { afterInterrupt, afterTurn, beforeStop, mayContinue } from "../../bridge/moments/stop.ts";
 import type { Session } from "../../bridge/state.ts";
-import { afterInterrupt, afterTurn, beforeStop, mayContinue } from "../../bridge/stop.ts";
 import { followUp } from "./parts.ts";
 import { notesOf, type V1 } from "./state.ts";
 

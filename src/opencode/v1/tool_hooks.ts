@@ -1,6 +1,6 @@
-import { afterTool } from "../../bridge/after_tool.ts";
-import { beforeTool } from "../../bridge/before_tool.ts";
 import type { ToolResult } from "../../bridge/host.ts";
+import { afterTool } from "../../bridge/moments/after_tool.ts";
+import { beforeTool } from "../../bridge/moments/before_tool.ts";
 import { openSession } from "../../bridge/sessions.ts";
 import { mcpToolId, rowNamed, toHostInput, toUse } from "../tools.ts";
 import type { ArgumentsOf } from "./api.ts";

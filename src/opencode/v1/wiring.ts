@@ -1,5 +1,5 @@
 import { closeBridge, createBridge } from "../../bridge/bridge.ts";
-import { afterText } from "../../bridge/request.ts";
+import { afterText } from "../../bridge/moments/request.ts";
 import { shellEnv } from "../../bridge/shell_env.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import { type Folder, folderOptions, loadFolder } from "../folder.ts";

@@ -1,4 +1,4 @@
-import { agentWithholds, serverOf } from "../../bridge/catalogue.ts";
+import { agentWithholds, serverOf } from "../../bridge/loading/catalogue.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import { namesTool } from "../../permissions/tool_name.ts";
 import type { Agent } from "../../setup/types.ts";

@@ -1,5 +1,5 @@
 import { join, sep } from "node:path";
-import { createCatalogue, listedSkills } from "../../bridge/catalogue.ts";
+import { createCatalogue, listedSkills } from "../../bridge/loading/catalogue.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import { xdgFolder } from "../../runtime/folders.ts";
 import type { Runtime } from "../../runtime/ports.ts";

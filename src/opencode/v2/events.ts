@@ -1,9 +1,9 @@
-import { afterCompaction } from "../../bridge/compaction.ts";
-import { endSession } from "../../bridge/lifecycle.ts";
-import { answeredByUser, waitingOnUser } from "../../bridge/notifications.ts";
-import { afterText, noteReply } from "../../bridge/request.ts";
+import { afterCompaction } from "../../bridge/moments/compaction.ts";
+import { endSession } from "../../bridge/moments/lifecycle.ts";
+import { answeredByUser, waitingOnUser } from "../../bridge/moments/notifications.ts";
+import { afterText, noteReply } from "../../bridge/moments/request.ts";
+import { afterApiError, afterInterrupt, afterTurn } from "../../bridge/moments/stop.ts";
 import type { Session } from "../../bridge/state.ts";
-import { afterApiError, afterInterrupt, afterTurn } from "../../bridge/stop.ts";
 import { usageOf } from "../history.ts";
 import { type Event, QUESTION_END } from "./api.ts";
 import { textKey } from "./history.ts";

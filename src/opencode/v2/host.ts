@@ -1,4 +1,4 @@
-import { grantsOf } from "../../bridge/grants.ts";
+import { grantsOf } from "../../bridge/guards/grants.ts";
 import type { Host, Task } from "../../bridge/host.ts";
 import { addSession, dropSession } from "../../bridge/sessions.ts";
 import { policyFor } from "../own_policy.ts";
@@ -110,6 +110,7 @@ export function createHost(v2: V2): Host {
       );
       return textOf(content) || (typeof output === "string" ? output : JSON.stringify(output));
     },
+    status: async () => (await import("../report/status.ts")).statusReport(v2.bridge),
     async wake(sessionID, text) {
       await ctx.session.synthetic({ sessionID, text, description: "Background hook" });
     },

@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
-import { beforePrompt, refusesAttachment } from "../../bridge/prompt.ts";
+import { refusesAttachment } from "../../bridge/context/attachments.ts";
+import { beforePrompt } from "../../bridge/moments/prompt.ts";
 import { openSession } from "../../bridge/sessions.ts";
 import type { Session } from "../../bridge/state.ts";
 import type { SessionHooks } from "./api.ts";

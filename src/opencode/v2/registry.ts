@@ -1,5 +1,5 @@
 import { sep } from "node:path";
-import { createCatalogue } from "../../bridge/catalogue.ts";
+import { createCatalogue } from "../../bridge/loading/catalogue.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import { type Folder, loadFolder, logLoading } from "../folder.ts";
 import { runHeaderHelpers } from "../servers.ts";

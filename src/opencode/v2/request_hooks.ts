@@ -1,9 +1,9 @@
-import { beforeCompaction } from "../../bridge/compaction.ts";
-import { beforeRequest } from "../../bridge/request.ts";
+import { runFork } from "../../bridge/context/fork.ts";
+import { beforeCompaction } from "../../bridge/moments/compaction.ts";
+import { beforeRequest } from "../../bridge/moments/request.ts";
+import { beforeStop } from "../../bridge/moments/stop.ts";
 import { haltTurn, openSession } from "../../bridge/sessions.ts";
-import { runFork } from "../../bridge/skills.ts";
 import { reminder, type Session } from "../../bridge/state.ts";
-import { beforeStop } from "../../bridge/stop.ts";
 import { systemTexts } from "../system_prompt.ts";
 import { withholdsTool } from "../tools.ts";
 import type { SessionHooks } from "./api.ts";
@@ -13,7 +13,7 @@ import { restoreModel } from "./prompt_hook.ts";
 import { markOf, notesOf, type V2 } from "./state.ts";
 
 /** Takes notices and blocked prompts out of a request. */
-export function withoutOurs(request: SessionHooks["title"]): void {
+function withoutOurs(request: SessionHooks["title"]): void {
   request.messages = request.messages.filter((message) => !markOf(message));
 }
 

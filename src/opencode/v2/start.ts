@@ -1,6 +1,6 @@
-import { STATUS_COMMAND, STATUS_DESCRIPTION } from "../../bridge/catalogue.ts";
-import type { Registration } from "../../bridge/options.ts";
-import { optionsOf } from "../../bridge/registrations.ts";
+import { STATUS_COMMAND, STATUS_DESCRIPTION } from "../../bridge/loading/catalogue.ts";
+import type { Registration } from "../../bridge/loading/options.ts";
+import { optionsOf } from "../../bridge/loading/registrations.ts";
 import { fileLog } from "../../runtime/file_log.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { createRuntime } from "../../runtime/system.ts";

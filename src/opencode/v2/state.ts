@@ -1,4 +1,4 @@
-import type { Fork } from "../../bridge/skills.ts";
+import type { Fork } from "../../bridge/context/fork.ts";
 import type { Translator } from "../tools.ts";
 import type { Context, Effect, ModelId } from "./api.ts";
 

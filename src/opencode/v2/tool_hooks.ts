@@ -1,7 +1,7 @@
-import { afterTool } from "../../bridge/after_tool.ts";
-import { beforeHostPrompt } from "../../bridge/approval.ts";
-import { beforeTool } from "../../bridge/before_tool.ts";
 import type { ToolResult } from "../../bridge/host.ts";
+import { afterTool } from "../../bridge/moments/after_tool.ts";
+import { beforeHostPrompt } from "../../bridge/moments/approval.ts";
+import { beforeTool } from "../../bridge/moments/before_tool.ts";
 import { openSession } from "../../bridge/sessions.ts";
 import { type Bridge, rootOf, type Session } from "../../bridge/state.ts";
 import { isInside } from "../../setup/paths.ts";

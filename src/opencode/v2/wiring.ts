@@ -1,7 +1,7 @@
 import { closeBridge, createBridge } from "../../bridge/bridge.ts";
+import { reload } from "../../bridge/loading/reload.ts";
 import { openSession } from "../../bridge/sessions.ts";
 import { sessionRunning, shellEnv } from "../../bridge/shell_env.ts";
-import { reload } from "../../bridge/reload.ts";
 import { type Folder, folderOptions } from "../folder.ts";
 import type { Context, Event } from "./api.ts";
 import { onEvent } from "./events.ts";
@@ -46,7 +46,7 @@ export function wireV2(ctx: Context, folder: Folder, registry: Registry): Wired 
     event: (event) => onEvent(v2, event),
     async showStatus(id) {
       await openSession(bridge, id);
-      bridge.host.notify(id, (await import("../../bridge/status.ts")).statusReport(bridge));
+      bridge.host.notify(id, await bridge.host.status());
     },
     reload: () => reload(bridge),
     close: () => closeBridge(bridge, "other"),
