@@ -40,5 +40,5 @@ export function hold(loading: Loading, what: Omit<Waiting, "needs">): undefined 
 
 /** A URL as it may be shown: without the parts that carry credentials. */
 export function shownUrl(url: string): string {
-  return url.replace(/[?#].*/s, "").replace(/^(\w+:\/\/)[^/]*@/, "$1");
+  return url.replace(/[?#].*/s, "").replace(/^(\w*:?\/*)[^/]*@/, "$1");
 }
