@@ -1,14 +1,5 @@
 // @ts-check
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
@@ -50,8 +41,8 @@ export async function assemble(out, writeTypes) {
     }
     writeFileSync(join(draft, NOTICES), notices(bundles.flatMap(({ inputs }) => inputs), ROOT));
     writeFileSync(join(draft, "package.json"), JSON.stringify(manifest(Boolean(writeTypes)), null, 2) + "\n");
-    for (const file of ["LICENSE", "README.md"]) {
-      copyFileSync(join(ROOT, file), join(draft, file));
+    for (const name of ["LICENSE", "README.md", "docs"]) {
+      cpSync(join(ROOT, name), join(draft, name), { recursive: true });
     }
     writeTypes?.(join(draft, "types"));
     if (existsSync(out)) renameSync(out, join(work, "old"));

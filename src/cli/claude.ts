@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { findProgram } from "../opencode/report/programs.ts";
+import { findProgram } from "../runtime/programs.ts";
 import type { Runtime } from "../runtime/ports.ts";
 import { readClaudeState } from "../setup/claude_state.ts";
 import { readJsonText } from "../setup/files.ts";

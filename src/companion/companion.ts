@@ -2,7 +2,7 @@ import type { Runtime } from "../runtime/ports.ts";
 import type { Launch } from "./opencode/launch.ts";
 import { keepWarm, type WarmServer } from "./opencode/warm.ts";
 import type { Options } from "./options.ts";
-import { collectSecrets, type Secrets, secretsIn } from "./secrets.ts";
+import { collectSecrets, type Secrets, secretsIn } from "../runtime/secrets.ts";
 
 /** The state of one MCP server. Sessions and defaults are not here: they are read from disk at each call. */
 export interface Companion {

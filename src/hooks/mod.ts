@@ -3,7 +3,7 @@
  *
  * @module
  */
-export { describeHook, withoutSecrets } from "./describe.ts";
+export { describeHook } from "./describe.ts";
 export { EVENTS, type EventTraits, type Support, traitsOf } from "./events.ts";
 export { fireHooks, sessionsFolder } from "./fire.ts";
 export { inheritedEnv } from "./handlers/command.ts";

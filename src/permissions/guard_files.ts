@@ -1,4 +1,4 @@
-import { basename, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import type { Setup } from "../setup/types.ts";
 import type { Paths } from "./paths.ts";
 import type { Subject } from "./subject.ts";
@@ -20,19 +20,20 @@ export function askForGuardFile(
   guardFiles: string[],
   paths: Paths,
 ): Decision | undefined {
-  // Every guard file is JSON, so most calls need not even be parsed.
-  if (guardFiles.length === 0 || !/\.json/i.test(file?.path ?? String(call.input.command))) return undefined;
-  const nameOf = (path: string) => basename(path).toLowerCase();
-  const isGuardFile = (path: string) =>
-    HOST_CONFIG.test(nameOf(path)) ||
-    guardFiles.some((known) =>
-      nameOf(known) === nameOf(path) && paths.contains(paths.follow(known), paths.follow(path))
+  const nameOf = (path: string) => basename(resolve(path)).toLowerCase();
+  const text = `${file?.path ?? call.input.command} ${call.cwd}`.toLowerCase();
+  // Most calls name no JSON file, glob or folder of settings, and need not even be parsed.
+  if (!guardFiles.some((known) => /\.json|[*?[]/.test(text) || text.includes(nameOf(dirname(known))))) return undefined;
+
+  const isAmong = (known: string[], path: string) =>
+    known.some((each) => nameOf(each) === nameOf(path) && paths.contains(paths.follow(path), paths.follow(each)));
+  for (const use of file ? [file] : line?.().files ?? []) {
+    if (use.access !== "Edit" || use.guessed) continue;
+    const known = use.removed ? [...guardFiles, ...guardFiles.map((each) => dirname(each))] : guardFiles;
+    const hit = (paths.expand(use) ?? [use.path]).find((path) =>
+      HOST_CONFIG.test(nameOf(path)) || isAmong(known, path)
     );
-  const edit = (file ? [file] : line?.().files ?? []).find(({ access, path, guessed }) =>
-    access === "Edit" && !guessed && isGuardFile(path)
-  );
-  const reason = `A change to ${
-    edit && resolve(edit.path)
-  } could switch your hooks and rules off, so it needs approval.`;
-  return edit && { effect: "ask", reason, rules: [] };
+    const reason = `A change to ${hit && resolve(hit)} could switch your hooks and rules off, so it needs approval.`;
+    if (hit) return { effect: "ask", reason, rules: [] };
+  }
 }

@@ -63,6 +63,8 @@ export interface FileUse {
   guessed?: boolean;
   /** Set when an allow rule for the command covers this edit too, as it does not for a redirect. */
   operand?: boolean;
+  /** Set when it is deleted or moved away, with all that it holds. */
+  removed?: boolean;
 }
 
 /** Rules that restrict match broadly, and rules that approve match narrowly. */

@@ -223,3 +223,14 @@ Deno.test("A report that is cut to a screen still says why hooks are off", async
   assert.match(text, /off +hook Stop.*\n.*switched off by disableAllHooks/);
   assert.equal(code, 0);
 });
+
+Deno.test("A rule or an `if` that can match nothing is caught, and the rule is shown as written", async () => {
+  const { cli, path, write } = user(REGISTERED);
+  const hooks = { PreToolUse: [{ hooks: [{ type: "command", command: "true", if: "WebFetch(example.test)" }] }] };
+  write(SETTINGS, { hooks, permissions: { deny: ["Shell", `Read(${path("secrets")})`] } });
+  const { code, text } = await cli("doctor");
+  assert.equal(code, 1);
+  assert.match(text, /Its "if" never holds/);
+  assert.match(text, /No built-in tool is named Shell/);
+  assert.match(text, /fails +rule deny Read\(\S+\/secrets\)/);
+});

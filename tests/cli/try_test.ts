@@ -96,3 +96,8 @@ Deno.test("A wait for standard input is not silent", async () => {
   const { text } = await withSettings({}).cli("try Stop", { piped: sleep(1100, "") });
   assert.match(text, /^\(stderr\) Waiting for a JSON payload.*Verdict/s);
 });
+
+Deno.test("An agent called by OpenCode's name for it meets the rule for Claude's", async () => {
+  const { cli } = withSettings({ permissions: { deny: ["Agent(Explore)"] } });
+  assert.match((await cli("try Agent explore")).text, /Verdict: deny/);
+});

@@ -194,3 +194,18 @@ Deno.test("exit code 1 is an answer when the last command searches or compares",
   }
   for (const line of ["false", "grep a b; exit 1", "git status", "echo grep", ""]) assert.ok(isFailure(line, 1), line);
 });
+
+Deno.test("a shell is read whatever its options, and is asked about when its input is out of sight", () => {
+  assertEffects(policyOf({ deny: ["Bash(git push *)"] }), {
+    deny: ["bash +x -c 'git push'", "bash +o posix -c 'git push'"],
+    ask: ["echo 'git push' | bash", "cat <<END | sh\ngit push\nEND", "sudo sh -s < steps"],
+    none: ["bash --version", "bash steps.sh", "cat steps | bash -n", "sh <<< ls"],
+  });
+});
+
+Deno.test("a path is found from the folder that git or a wrapper enters, which the next command is not in", () => {
+  assertEffects(policyOf({ deny: ["Read(/secrets/**)", "Edit(/data/**)"] }), {
+    deny: ["env -C secrets cat k", "git -C secrets diff k", "git -C a -C ../data rm x", "git mv data/x y"],
+    none: ["env -C secrets true; cat k", "git -C sub diff secrets/k", "git rm x"],
+  });
+});

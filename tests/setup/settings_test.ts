@@ -160,3 +160,41 @@ Deno.test("options switch hooks and rules off", async () => {
 Deno.test("files that may appear later are watched", async (t) => {
   await t.assertSnapshot((await setupOf({}, { trusted: false })).watched);
 });
+
+Deno.test("a deny rule whose pattern can never match is named as unguarded", async () => {
+  const dead = [
+    "WebFetch(example.test)",
+    "WebFetch(https://example.test/*)",
+    "Read($HOME/.ssh/**)",
+    "Read(*.{pem,key})",
+    "Read(/repo/secrets/**)",
+    "Edit(/home/.ssh/**)",
+    "Grep(secrets/**)",
+    "Shell(ls *)",
+    "mcp__db__query(DROP *)",
+  ];
+  const live = [
+    "WebFetch(domain:a.test)",
+    "Read(routes/$id.tsx)",
+    "Read(//etc/**)",
+    "Edit(/etc/**)",
+    "mcp__db__q(sql:*)",
+  ];
+  const setup = await setupOf({ [PROJECT]: { permissions: { deny: [...dead, ...live] } }, "etc/app.conf": "" });
+  assert.deepEqual(setup.diagnostics.filter(({ unguarded }) => unguarded).map(({ name }) => name), dead);
+});
+
+Deno.test("guards at the top level of a file, or in the root's file seen from a subfolder, are unguarded", async () => {
+  const unguarded = async (values, options?) =>
+    (await setupOf({ [PROJECT]: values }, options)).diagnostics.filter((each) => each.unguarded).map((each) =>
+      each.cause
+    );
+  assert.deepEqual(await unguarded({ deny: ["Bash"], PreToolUse: [] }), [
+    '"deny" has no effect at the top level.',
+    '"PreToolUse" has no effect at the top level.',
+  ]);
+  const guarded = { permissions: { deny: ["Bash"] } };
+  assert.match((await unguarded(guarded, { cwd: "/repo/web" })).join(), /subfolder.*inactive: deny rules/);
+  assert.deepEqual(await unguarded(guarded), []);
+  assert.deepEqual(await unguarded({ env: { A: "1" } }, { cwd: "/repo/web" }), []);
+});

@@ -1,7 +1,8 @@
 import { basename, dirname, join, sep } from "node:path";
 import { createCatalogue } from "../../bridge/loading/catalogue.ts";
 import { loadRegistered } from "../../bridge/loading/registrations.ts";
-import { createReport, findProgram, hookTitle, isFaulty, shortener } from "../../opencode/report/mod.ts";
+import { createReport, hookTitle, isFaulty, shortener } from "../../opencode/report/mod.ts";
+import { findProgram } from "../../runtime/programs.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { kindAt } from "../../setup/files.ts";
 import { describeHandler } from "../../setup/settings/hooks.ts";

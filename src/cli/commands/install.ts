@@ -1,4 +1,4 @@
-import { findProgram } from "../../opencode/report/programs.ts";
+import { findProgram } from "../../runtime/programs.ts";
 import { shortener } from "../../opencode/report/words.ts";
 import { claudeMcp, commandLine, COMPANION, companionEntry, companionOwner, installedCommand } from "../claude.ts";
 import type { Command, Context, ExitCode } from "../context.ts";

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { withoutSecrets } from "../../hooks/describe.ts";
+import { withoutSecrets } from "../../runtime/secrets.ts";
 import { printable, shortener } from "../../opencode/report/words.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { loadMemory } from "../../setup/memory.ts";

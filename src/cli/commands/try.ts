@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { combine, type Ruling } from "../../bridge/guards/ruling.ts";
+import { claudeAgentName } from "../../bridge/loading/catalogue.ts";
 import type { Loaded } from "../../bridge/state.ts";
-import { collectSecrets } from "../../companion/secrets.ts";
+import { collectSecrets, withoutSecrets } from "../../runtime/secrets.ts";
 import { inheritedEnv } from "../../hooks/handlers/command.ts";
-import { fireHooks, type HookRun, type Payload, summarizeRun, type Verdict, withoutSecrets } from "../../hooks/mod.ts";
+import { fireHooks, type HookRun, type Payload, summarizeRun, type Verdict } from "../../hooks/mod.ts";
 import { checkEvent } from "../../opencode/report/hooks.ts";
 import { checkMatcher } from "../../opencode/report/matchers.ts";
 import { counted, hookTitle, hookTrigger, shortener } from "../../opencode/report/words.ts";
@@ -64,6 +65,7 @@ async function judgeCall(attempt: Attempt): Promise<Ruling> {
   const callWith = (given: unknown): Call => {
     const input = { ...fieldsOf(given) };
     if (isString(input.file_path)) input.file_path = resolve(places.project, input.file_path);
+    if (isString(input.subagent_type)) input.subagent_type = claudeAgentName(attempt.catalogue, input.subagent_type);
     return { tool: String(payload.tool_name), input };
   };
   const verdict = await fire(attempt, payload);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { parse } from "jsonc-parser";
 import type { Loopback } from "../../runtime/loopback.ts";
-import { headline } from "../secrets.ts";
+import { headline } from "../../runtime/secrets.ts";
 
 /** The first request for a folder loads its config and plugins, which may install packages. */
 const PATIENCE_MS = 120_000;

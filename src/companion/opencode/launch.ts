@@ -4,7 +4,7 @@ import { LOOPBACK, type Loopback } from "../../runtime/loopback.ts";
 import { packageFolder } from "../../runtime/package.ts";
 import type { Env, Outcome, Runtime } from "../../runtime/ports.ts";
 import type { Options } from "../options.ts";
-import { headline } from "../secrets.ts";
+import { headline } from "../../runtime/secrets.ts";
 import type { Api } from "./api.ts";
 import { connect } from "./http.ts";
 import { locateOpenCode, versionIn } from "./locate.ts";

@@ -1,5 +1,5 @@
 import { ASK_TOOL } from "../../opencode/v1/api.ts";
-import { secretsIn } from "../secrets.ts";
+import { secretsIn } from "../../runtime/secrets.ts";
 import { type Api, type Rule, splitModel } from "./api.ts";
 import type { Http } from "./http.ts";
 

@@ -1,4 +1,4 @@
-import { secretsIn } from "../secrets.ts";
+import { secretsIn } from "../../runtime/secrets.ts";
 import { type Api, type Choice, type Rule, splitModel } from "./api.ts";
 import type { Http } from "./http.ts";
 

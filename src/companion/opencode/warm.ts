@@ -1,5 +1,5 @@
 import type { Options } from "../options.ts";
-import type { Secrets } from "../secrets.ts";
+import type { Secrets } from "../../runtime/secrets.ts";
 import type { Agent, Catalog } from "./api.ts";
 import type { Launch, Server } from "./launch.ts";
 

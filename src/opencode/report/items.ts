@@ -1,9 +1,9 @@
 import { basename } from "node:path";
-import { withoutSecrets } from "../../hooks/describe.ts";
+import { withoutSecrets } from "../../runtime/secrets.ts";
 import type { Agent, Memory, Server, Skill } from "../../setup/types.ts";
 import { checkHook } from "./hooks.ts";
 import { finding, itemOf } from "./item.ts";
-import { ABSENT_TOOLS } from "./matchers.ts";
+import { checkRuleTool } from "./matchers.ts";
 import { checkProgram } from "./programs.ts";
 import type { Examined, Finding, Item } from "./types.ts";
 import { hookTitle } from "./words.ts";
@@ -14,7 +14,6 @@ const CLASH = finding(
   "Rename one of them to have both.",
 );
 const NO_LANGUAGE_CLIENT = finding("skipped", "OpenCode 2 runs no language servers.", "Use OpenCode 1 for it.");
-const NO_TOOL = finding("off", "OpenCode has no such tool, so there is nothing to decide.", "Keep it for Claude Code.");
 
 function skillDifferences({ model, modelInvocable, handoffs, argumentHint }: Skill, version: 1 | 2): Finding[] {
   const onlyFirst = (field: string) =>
@@ -70,10 +69,8 @@ export function itemsInForce(examined: Examined, memory: Memory | undefined): It
   return [
     ...hooks.map((hook) => itemOf({ kind: "hook", name: hookTitle(hook), file: hook.file }, checkHook(hook, examined))),
     ...(["deny", "ask", "allow"] as const).flatMap((list) =>
-      setup.permissions[list].map(({ text, tool, file }) =>
-        itemOf({ kind: "rule", name: `${list} ${withoutSecrets(text)}`, file }, [
-          ABSENT_TOOLS.includes(tool) && NO_TOOL,
-        ])
+      setup.permissions[list].map((rule) =>
+        itemOf({ kind: "rule", name: `${list} ${withoutSecrets(rule.text)}`, file: rule.file }, [checkRuleTool(rule)])
       )
     ),
     ...namedItems(examined),

@@ -1,14 +1,14 @@
 import { serverOf } from "../../bridge/loading/catalogue.ts";
 import { traitsOf } from "../../hooks/events.ts";
 import { matcherSelects, parseMatcher } from "../../hooks/select.ts";
-import { parseRule, respelledTool } from "../../setup/rule.ts";
-import type { Hook } from "../../setup/types.ts";
+import { parseRule, patternFlaw, respelledTool } from "../../setup/rule.ts";
+import type { Hook, Rule } from "../../setup/types.ts";
 import { PATCH_TOOL, TOOLS } from "../tool_table.ts";
 import { finding } from "./item.ts";
 import type { Examined, Finding } from "./types.ts";
 
 /** Claude Code's tools that have no counterpart in OpenCode. */
-export const ABSENT_TOOLS: readonly string[] = (
+const ABSENT_TOOLS: readonly string[] = (
   "MultiEdit NotebookEdit NotebookRead PowerShell LS BashOutput KillShell KillBash Monitor SlashCommand TodoRead " +
   "EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop " +
   "SendMessage TeamCreate TeamDelete ToolSearch CronCreate CronDelete CronList"
@@ -29,6 +29,8 @@ export const SUBJECTS: Readonly<Record<string, readonly string[] | undefined>> =
 const NAMES = [...TOOLS.map(({ name }) => name), "Task"];
 const IDS = [...TOOLS.flatMap(({ id }) => id), ...PATCH_TOOL];
 
+const NO_TOOL = finding("off", "OpenCode has no such tool, so there is nothing to decide.", "Keep it for Claude Code.");
+
 const absent = (tools: string[]) =>
   finding("skipped", `OpenCode has no tool like ${tools.join(" or ")}.`, "Use it in Claude Code.");
 
@@ -42,6 +44,14 @@ function checkTool(name: string): Finding | undefined {
   // The tools of OpenCode's plugins keep their ids, which are in lower case.
   const status = /^[a-z][\w-]*$/.test(name) ? "differs" : "fails";
   return finding(status, `No built-in tool is named ${name}.`, `Name one of ${NAMES.join(", ")}.`);
+}
+
+/** Why a rule's tool is never called. A wrong letter case, or a pattern that it cannot take, is reported on loading. */
+export function checkRuleTool(rule: Rule): Finding | undefined {
+  const { tool } = rule;
+  if (ABSENT_TOOLS.includes(tool)) return NO_TOOL;
+  if (NAMES.includes(tool) || /^mcp__|\*/.test(tool) || patternFlaw(rule)) return undefined;
+  return finding("differs", `No built-in tool is named ${tool}.`, "Check the name.");
 }
 
 function checkToolList(names: string[]): Finding[] {
@@ -84,6 +94,8 @@ export function checkMatcher(hook: Hook, examined: Examined): Finding[] {
   if (hook.condition && !tool) {
     return [finding("fails", `${hook.event} is about no tool call, so "if" never holds.`, 'Remove the "if".')];
   }
+  const flaw = hook.condition && patternFlaw(hook.condition);
+  if (flaw) return [finding("fails", `Its "if" never holds. ${flaw.cause}`, flaw.remedy)];
   // FileChanged's matcher is a list of files.
   const matcher = matchOn && matchOn !== "file_path" ? parseMatcher(hook.matcher) : "any";
   if (matcher === "any") return [];

@@ -7,7 +7,6 @@
  * @module
  */
 export { finding, isFaulty, itemOf } from "./item.ts";
-export { findProgram } from "./programs.ts";
 export { createReport } from "./report.ts";
 export { reportText } from "./text.ts";
 export type { Examined, Finding, Item, Report, Status } from "./types.ts";

@@ -1,5 +1,5 @@
-import { posix, win32 } from "node:path";
-import type { Env, FileInfo, Runtime } from "../../runtime/ports.ts";
+import type { Env, Runtime } from "../../runtime/ports.ts";
+import { fileAt, findProgram, pathsOf, spellings } from "../../runtime/programs.ts";
 import { finding } from "./item.ts";
 import type { Finding } from "./types.ts";
 
@@ -7,35 +7,6 @@ const INTERPRETER = /^(python[\d.]*|node|bun|deno|tsx|uv|(ba|z|da)?sh|ruby|perl|
 const SCRIPT = /\.(py|[cm]?[jt]s|sh|bash|rb|pl|php|ps1)$/;
 /** A larger file is a compiled program. */
 const LARGEST_SCRIPT = 256 * 1024;
-
-const pathsOf = ({ platform }: Runtime) => platform === "win32" ? win32 : posix;
-
-function fileAt({ fs }: Runtime, path: string): FileInfo | undefined {
-  try {
-    const info = fs.stat(path);
-    return info?.kind === "file" ? info : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** The file that a path names as a program, which on Windows may have a further extension. */
-function spellings({ platform }: Runtime, path: string, env: Env): string[] {
-  const extensions = platform === "win32" ? (env.PATHEXT ?? ".COM;.EXE;.BAT;.CMD").split(";") : [];
-  return [...extensions.map((extension) => path + extension), path];
-}
-
-/**
- * Finds a program on the PATH.
- *
- * @param cwd Where relative entries start. Without it they do not count, as they may lead into a stranger's repository.
- */
-export function findProgram(runtime: Runtime, name: string, env: Env = runtime.env, cwd?: string): string | undefined {
-  const { delimiter, isAbsolute, resolve } = pathsOf(runtime);
-  return (env.PATH ?? env.Path ?? "").split(delimiter).filter((folder) => cwd || isAbsolute(folder))
-    .flatMap((folder) => spellings(runtime, resolve(cwd ?? "", folder, name), env))
-    .find((file) => runtime.platform === "win32" ? fileAt(runtime, file) : fileAt(runtime, file)?.executable);
-}
 
 const missing = (path: string) => finding("fails", `${path} does not exist.`, "Restore it, or correct the path.");
 

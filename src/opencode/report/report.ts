@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import manifest from "../../../deno.json" with { type: "json" };
-import { withoutSecrets } from "../../hooks/describe.ts";
+import { withoutSecrets } from "../../runtime/secrets.ts";
 import { serverName } from "../../setup/items/collection.ts";
 import { loadMemory } from "../../setup/memory.ts";
 import type { Diagnostic, PermissionMode, Waiting } from "../../setup/types.ts";

@@ -81,7 +81,9 @@ export function reportText(report: Report, { home, extent, style = PLAIN }: Text
   const titleOf = ({ status, kind, name, nameInOpenCode: as, file, line }: Item) => {
     const place = file ? `  ${style("gray", short(line ? `${file}:${line}` : file))}` : "";
     const title = `${kind} ${name}${as && as !== name ? ` as ${as}` : ""}`;
-    return `${style(COLOURS[status], status.padEnd(INDENT.length))}${short(title)}${place}`;
+    // A shortened path would make a rule mean something else.
+    const shown = kind === "rule" ? printable(title) : short(title);
+    return `${style(COLOURS[status], status.padEnd(INDENT.length))}${shown}${place}`;
   };
   /** Items that share their findings, of which a brief listing heeds only the worst, and names only a few. */
   const explained = (listed: Item[], brief: boolean) => {

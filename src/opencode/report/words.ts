@@ -1,5 +1,6 @@
 import { sep } from "node:path";
-import { describeHook, withoutSecrets } from "../../hooks/describe.ts";
+import { describeHook } from "../../hooks/describe.ts";
+import { withoutSecrets } from "../../runtime/secrets.ts";
 import type { Hook, Places } from "../../setup/types.ts";
 
 /** Colours a text, or leaves it as it is. */

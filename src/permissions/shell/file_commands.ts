@@ -1,13 +1,11 @@
-import type { Access } from "../types.ts";
+import type { Access, FileUse } from "../types.ts";
 import { type Arguments, hasOption, readArguments } from "./options.ts";
 import { gitArguments, programOf } from "./part.ts";
 import { literal, type Word } from "./words.ts";
 
-/** An argument that names a file. `guessed` is the value of an option that we do not know. */
-export interface FileArgument {
-  access: Access;
+/** An argument that names a file. */
+export interface FileArgument extends Pick<FileUse, "access" | "guessed" | "removed"> {
   word: Word;
-  guessed?: boolean;
 }
 
 /** How a program uses its arguments. Lists of options are separated by spaces. */
@@ -26,6 +24,8 @@ interface Usage {
   copies?: boolean;
   /** Options with which it changes its operands. */
   inPlace?: string;
+  /** It takes its operands away from where they are. */
+  removes?: boolean;
   /** With no operand, it reads the current folder. */
   browses?: boolean;
 }
@@ -64,11 +64,12 @@ const USAGES = new Map<string, Usage>(([
   ["touch", { does: ["Edit"], valued: "-d -t --date", reads: "-r --reference" }],
   ["mkdir", { does: ["Edit"], valued: "-m --mode" }],
   ["truncate", { does: ["Edit"], valued: "-s --size" }],
-  ["rm rmdir unlink shred tee", { does: ["Edit"] }],
+  ["rm", { does: ["Edit"], removes: true }],
+  ["rmdir unlink shred tee", { does: ["Edit"] }],
   ["chmod chown chgrp", { does: ["Edit"], patternUnless: "--reference -r -w -x" }],
   ["cp ln install", { valued: "-m -o -g -S", writes: TARGET, copies: true }],
   ["rsync scp", { valued: "-e --exclude --include", copies: true }],
-  ["mv", { does: ["Read", "Edit"], writes: TARGET, copies: true }],
+  ["mv", { does: ["Read", "Edit"], writes: TARGET, copies: true, removes: true }],
 ] satisfies [string, Usage][]).flatMap(([names, usage]) => names.split(" ").map((name) => [name, usage])));
 
 const GIT_USAGES = new Map<string, Usage>(Object.entries({
@@ -77,6 +78,8 @@ const GIT_USAGES = new Map<string, Usage>(Object.entries({
   log: { valued: "-n -S -G --grep --author --since --until --format --pretty", writes: "--output" },
   blame: { valued: "-L", reads: "--contents" },
   grep: USAGES.get("grep")!,
+  rm: USAGES.get("rm")!,
+  mv: USAGES.get("mv")!,
 }));
 
 function uses(words: Word[], ...accesses: Access[]): FileArgument[] {
@@ -103,7 +106,8 @@ function byUsage(args: Word[], usage: Usage): FileArgument[] {
   );
   const does: Access[] = hasOption(given, usage.inPlace ?? "") ? ["Read", "Edit"] : usage.does ?? ["Read"];
   const replaced = target.filter(({ value }) => !/(^\.|\/\.?)$/.test(value));
-  return [...uses(operands, ...does), ...uses([...replaced, ...arrivals], "Edit"), ...byOptions(given, usage)];
+  const used = uses(operands, ...does).map((use) => ({ ...use, removed: usage.removes }));
+  return [...used, ...uses([...replaced, ...arrivals], "Edit"), ...byOptions(given, usage)];
 }
 
 function ofGit(words: Word[]): FileArgument[] {

@@ -13,7 +13,7 @@ import { fileArguments } from "./file_commands.ts";
 import { readArguments } from "./options.ts";
 import { type Part, programOf } from "./part.ts";
 import { expandWord, isPredictable, literal, type Variables, type Word } from "./words.ts";
-import { unwrap } from "./wrappers.ts";
+import { foldersEntered, unwrap } from "./wrappers.ts";
 
 const MAX_WRAPPERS = 12;
 const MAX_WORDS = 100_000;
@@ -34,7 +34,7 @@ export interface Line {
   files: FileUse[];
   /** It is not valid shell, or is past a limit, so the other fields may be incomplete. */
   unparsed: boolean;
-  /** It is valid, but the name of a program is out of sight, as in `$PROGRAM`. */
+  /** It is valid, but the name of a program is out of sight, as in `$PROGRAM` or `cat x | sh`. */
   unreadable: boolean;
   /** Some argument, path or variable is known only when it runs. */
   unpredictable: boolean;
@@ -112,7 +112,10 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
       line.unpredictable = true;
       line.unreadable ||= /[$`*?{)\]]/.test(program);
     }
-    for (const { access, word, guessed } of fileArguments(words)) touch(access, word, { guessed, operand: true });
+    if (readsInput && !inputs.length) line.unreadable = true;
+    const [before, entered] = [folders, foldersEntered(words)];
+    for (const { value } of entered) folders = folders.map((folder) => paths.locate(value, folder));
+    for (const { access, word, ...use } of fileArguments(words)) touch(access, word, { ...use, operand: true });
     if (program === "cd" || program === "pushd") changeFolder(words.slice(1));
     if (program === "popd") mayAlsoBeIn([start]);
 
@@ -125,6 +128,7 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
     }
     for (const nested of readsInput ? inputs : script ? [script] : []) readScript(nested);
     parts = outer, wrappers--;
+    if (entered.length) folders = before;
   }
 
   function command(node: Command): void {

@@ -45,3 +45,8 @@ export function hasOption({ options }: Arguments, names: string): boolean {
   const listed = ` ${names} `;
   return options.some(({ name }) => listed.includes(name.startsWith("--") ? ` ${name}` : ` ${name} `));
 }
+
+/** The values given to the options in a space-separated list. */
+export function valuesOf({ options }: Arguments, names: string): Word[] {
+  return options.flatMap((option) => hasOption({ options: [option], operands: [] }, names) && option.value || []);
+}

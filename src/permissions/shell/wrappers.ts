@@ -1,10 +1,12 @@
-import { hasOption, readArguments } from "./options.ts";
-import { programOf } from "./part.ts";
+import { hasOption, readArguments, valuesOf } from "./options.ts";
+import { gitArguments, programOf } from "./part.ts";
 import { literal, type Word } from "./words.ts";
 
 interface Wrapper {
   /** Its options that take a value. */
   valued?: string;
+  /** Its options that name the folder to run in. */
+  moves?: string;
   /** How many operands come before the command. */
   skips?: number;
   /** When approving the command approves the wrapper too. */
@@ -17,7 +19,7 @@ const WRAPPERS = new Map<string, Wrapper>(Object.entries({
   caffeinate: { valued: "-t -w" },
   command: { transparent: "always" },
   doas: { valued: "-u -C" },
-  env: { valued: "-u -C -S -P --unset --chdir --split-string" },
+  env: { valued: "-u -C -S -P --unset --chdir --split-string", moves: "-C --chdir" },
   exec: { valued: "-a" },
   flock: { valued: "-w -E --timeout --conflict-exit-code", skips: 1 },
   ionice: { valued: "-c -n --class --classdata" },
@@ -26,7 +28,7 @@ const WRAPPERS = new Map<string, Wrapper>(Object.entries({
   nohup: { transparent: "always" },
   setsid: {},
   stdbuf: { valued: "-i -o -e --input --output --error", transparent: "always" },
-  sudo: { valued: "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir" },
+  sudo: { valued: "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir", moves: "-D --chdir" },
   time: { valued: "-f -o --format --output", transparent: "without options" },
   timeout: { valued: "-k -s --kill-after --signal", skips: 1, transparent: "always" },
   watch: { valued: "-n --interval" },
@@ -74,8 +76,11 @@ export function unwrap(words: Word[]): Wrapped {
   if (program === "trap") return { script: readArguments(args).operands[0]?.value };
   if (program === "find") return { commands: actionsOfFind(args) };
   if (/^(ba|da|k|z)?sh$/.test(program)) {
-    const shell = readArguments(args, "-o -O --rcfile --init-file", true);
+    // `+x` is an option too.
+    const dashed = args.map((word) => ({ ...word, value: word.value.replace(/^\+(?=\w+$)/, "-") }));
+    const shell = readArguments(dashed, "-o -O --rcfile --init-file", true);
     if (hasOption(shell, "-c")) return { script: shell.operands[0]?.value };
+    if (hasOption(shell, "-n --version --help")) return {};
     return { readsInput: !shell.operands.length || hasOption(shell, "-s") };
   }
   const wrapper = WRAPPERS.get(program);
@@ -92,4 +97,12 @@ export function unwrap(words: Word[]): Wrapped {
     transparent: words[0]!.value === program &&
       (wrapper.transparent === "always" || (!!wrapper.transparent && !given.options.length)),
   };
+}
+
+/** The folders that a command enters, one after the other, for its own run only. */
+export function foldersEntered(words: Word[]): Word[] {
+  const program = programOf(words);
+  if (program === "git") return valuesOf(gitArguments(words), "-C");
+  const { valued, moves } = WRAPPERS.get(program) ?? {};
+  return moves ? valuesOf(readArguments(words.slice(1), valued, true), moves) : [];
 }

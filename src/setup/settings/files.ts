@@ -55,15 +55,35 @@ function wrongType(values: Fields): { key: string; flaw: string } | undefined {
   }
 }
 
-/** What dropping a file costs. The text may not parse, so its keys are looked for as words. */
-function loss(text: string): string {
+/** The guards of a file. The text may not parse, so its keys are looked for as words. */
+function guardsIn(text: string): string {
   const has = (key: string) => text.includes(`"${key}"`);
-  const guards = [
+  return [
     ...["deny", "ask"].filter(has).map((list) => `${list} rules`),
     ...[...GUARD_EVENTS, "UserPromptSubmit", "PostToolUse", "Stop"].filter(has).map((event) => `${event} hooks`),
-  ];
-  const inactive = guards.length ? `, so these are inactive: ${guards.join(", ")}` : "";
-  return ` As in Claude Code, the whole file is ignored${inactive}.`;
+  ].join(", ");
+}
+
+/** What dropping a file costs. */
+function loss(text: string): string {
+  const guards = guardsIn(text);
+  return ` As in Claude Code, the whole file is ignored${guards && `, so these are inactive: ${guards}`}.`;
+}
+
+function reportMisplacedGuards(loading: Loading, file: string, values: Fields): void {
+  for (const key of ["deny", "ask", ...GUARD_EVENTS].filter((key) => key in values)) {
+    const subject = { kind: "settings", name: key, file, unguarded: true } as const;
+    const parent = GUARD_EVENTS.includes(key) ? "hooks" : "permissions";
+    report(loading, "error", subject, `"${key}" has no effect at the top level.`, `Move it into "${parent}".`);
+  }
+}
+
+function reportGuardsOfRoot({ runtime, places, diagnostics }: Loading): void {
+  const subject = { kind: "settings", file: join(places.root, ".claude", "settings.json"), unguarded: true } as const;
+  const text = readJsonText({ runtime, diagnostics: [] }, subject) ?? "";
+  if (!guardsIn(text)) return;
+  const cause = `This session started in a subfolder.${loss(text)}`;
+  report({ runtime, diagnostics }, "warning", subject, cause, "Start at the repository's root.");
 }
 
 function readSettingsFile(loading: Loading, scope: SettingsFile["scope"], file: string): SettingsFile | undefined {
@@ -80,13 +100,15 @@ function readSettingsFile(loading: Loading, scope: SettingsFile["scope"], file: 
     const cause = `"${wrong.key}" ${wrong.flaw}.${loss(text)}`;
     return report(loading, "error", { ...subject, line }, cause, "Correct that setting.");
   }
+  reportMisplacedGuards(loading, file, values);
   const trusted = scope === "user" || scope === "managed" || !!loading.trust.by;
   return { scope, file, trusted, hooks, values: trusted ? values : withoutUntrusted(loading, file, values) };
 }
 
 /** Reads the settings files of every scope, the lowest rank first. */
 export function readSettingsFiles(loading: Loading): SettingsFile[] {
-  const { runtime, places: { config, project, checkout, managed } } = loading;
+  const { runtime, places: { config, project, root, checkout, managed } } = loading;
+  if (root !== project) reportGuardsOfRoot(loading);
   const user = join(config, "settings.json");
   const shared = join(project, ".claude", "settings.json");
   const locals = new Set(runtime.platform === "win32" ? [project] : [project, checkout]);

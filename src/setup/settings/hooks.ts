@@ -96,7 +96,7 @@ export function parseHooks(loading: Loading, block: unknown, origin: Origin, ski
   return result;
 }
 
-/** What a handler runs, as one line with no secret in it. */
+/** What a handler runs, in full, for the user who is asked to trust it. */
 export function describeHandler(handler: Handler): string {
   switch (handler.type) {
     case "command":

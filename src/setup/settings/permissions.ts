@@ -1,7 +1,8 @@
-import { report, type Subject } from "../files.ts";
+import { join } from "node:path";
+import { kindAt, report, type Subject } from "../files.ts";
 import { hold, type Loading } from "../loading.ts";
 import { resolveWritten } from "../paths.ts";
-import { parseRule, ruleFlaw } from "../rule.ts";
+import { type Flaw, parseRule, ruleFlaw } from "../rule.ts";
 import type { PermissionMode, Permissions, Rule } from "../types.ts";
 import { fieldsOf, isString, listOf, stringsOf } from "../values.ts";
 import { type SettingsFile, winning } from "./files.ts";
@@ -30,12 +31,21 @@ export function parseMode(
   return hold(loading, { ...subject, effect: `permission mode ${mode}` });
 }
 
+/** `/x` starts at the rule's base, which surprises whoever wrote `/home/me/x`. */
+function anchorFlaw({ runtime, places }: Loading, { tool, specifier, base }: Rule): Flaw | undefined {
+  const top = [places.project, places.home, "/etc"].find((folder) => specifier?.startsWith(`${folder}/`));
+  if (!top || tool !== "Read" && tool !== "Edit" || kindAt(runtime, join(base, top))) return undefined;
+  return { cause: "A path with one leading slash is not absolute.", remedy: `Write ${tool}(/${specifier}).` };
+}
+
 /** Reads a list of rules. A malformed one is reported and costs only itself. */
 export function parseRules(loading: Loading, texts: unknown[], base: string, file: string, guards: boolean): Rule[] {
   const rules: Rule[] = [];
   for (const text of texts) {
     const rule = isString(text) ? parseRule(text, base, file) : undefined;
-    const flaw = rule ? ruleFlaw(rule) : { cause: "The rule is malformed.", remedy: "Write Tool or Tool(pattern)." };
+    const flaw = rule
+      ? ruleFlaw(rule) ?? anchorFlaw(loading, rule)
+      : { cause: "The rule is malformed.", remedy: "Write Tool or Tool(pattern)." };
     if (flaw) {
       const subject = { kind: "rule", name: isString(text) ? text : undefined, file, unguarded: guards } as const;
       report(loading, guards ? "error" : "warning", subject, flaw.cause, flaw.remedy);
