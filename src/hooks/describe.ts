@@ -3,6 +3,12 @@ import type { Hook } from "../setup/types.ts";
 
 const LONGEST = 80;
 
+/** A text as one line of at most `longest` characters, without its secrets. */
+export function brief(text: string, longest: number): string {
+  const line = withoutSecrets(text.slice(0, 1000)).replace(/\s+/g, " ");
+  return line.length > longest ? `${line.slice(0, longest - 1)}…` : line;
+}
+
 /** A one-line name for a hook, fit for the screen and the log. */
 export function describeHook({ handler }: Hook): string {
   const text = handler.type === "command"
@@ -12,6 +18,5 @@ export function describeHook({ handler }: Hook): string {
     : handler.type === "mcp_tool"
     ? `${handler.server}: ${handler.tool}`
     : `${handler.type}: ${handler.prompt}`;
-  const line = withoutSecrets(text.slice(0, 1000)).replace(/\s+/g, " ");
-  return line.length > LONGEST ? `${line.slice(0, LONGEST - 1)}…` : line;
+  return brief(text, LONGEST);
 }

@@ -55,3 +55,8 @@ export async function policyFor(
   }
   return effects.includes("deny") ? "deny" : effects.includes("ask") ? "ask" : "allow";
 }
+
+/** The folders that one of OpenCode's permission checks is about, when it is about leaving the project. */
+export function foldersAskedFor(action: string, resources: readonly string[]): string[] | undefined {
+  return action === "external_directory" ? resources.map((folder) => folder.replace(/[\\/]\*$/, "")) : undefined;
+}

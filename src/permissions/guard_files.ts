@@ -1,4 +1,5 @@
 import { basename, dirname, resolve } from "node:path";
+import { GUARD_EVENTS } from "../setup/settings/hooks.ts";
 import type { Setup } from "../setup/types.ts";
 import type { Paths } from "./paths.ts";
 import type { Subject } from "./subject.ts";
@@ -10,7 +11,7 @@ const HOST_CONFIG = /^opencode\.jsonc?$/;
 /** The files whose edits take effect at once, when the setup has any guard that an edit could switch off. */
 export function guardFilesOf({ hooks, permissions, watched }: Setup): string[] {
   const guards = permissions.deny.length + permissions.ask.length > 0 || permissions.defaultMode ||
-    hooks.some(({ event }) => event === "PreToolUse" || event === "PermissionRequest");
+    hooks.some(({ event }) => GUARD_EVENTS.includes(event));
   return guards ? watched.map(({ file }) => file) : [];
 }
 
@@ -20,20 +21,23 @@ export function askForGuardFile(
   guardFiles: string[],
   paths: Paths,
 ): Decision | undefined {
+  if (guardFiles.length === 0) return undefined;
+  const folders = guardFiles.map((each) => dirname(each));
   const nameOf = (path: string) => basename(resolve(path)).toLowerCase();
   const text = `${file?.path ?? call.input.command} ${call.cwd}`.toLowerCase();
   // Most calls name no JSON file, glob or folder of settings, and need not even be parsed.
-  if (!guardFiles.some((known) => /\.json|[*?[]/.test(text) || text.includes(nameOf(dirname(known))))) return undefined;
+  if (!/\.json|[*?[]/.test(text) && !folders.some((folder) => text.includes(nameOf(folder)))) return undefined;
 
   const isAmong = (known: string[], path: string) =>
     known.some((each) => nameOf(each) === nameOf(path) && paths.contains(paths.follow(path), paths.follow(each)));
   for (const use of file ? [file] : line?.().files ?? []) {
     if (use.access !== "Edit" || use.guessed) continue;
-    const known = use.removed ? [...guardFiles, ...guardFiles.map((each) => dirname(each))] : guardFiles;
+    const known = use.removed ? [...guardFiles, ...folders] : guardFiles;
     const hit = (paths.expand(use) ?? [use.path]).find((path) =>
       HOST_CONFIG.test(nameOf(path)) || isAmong(known, path)
     );
-    const reason = `A change to ${hit && resolve(hit)} could switch your hooks and rules off, so it needs approval.`;
-    if (hit) return { effect: "ask", reason, rules: [] };
+    if (!hit) continue;
+    const reason = `A change to ${resolve(hit)} could switch your hooks and rules off, so it needs approval.`;
+    return { effect: "ask", reason, rules: [] };
   }
 }

@@ -23,12 +23,18 @@ export async function attachment(
   return text === undefined || await bridge.host.policy(session.id, call) === "deny" ? undefined : text;
 }
 
-/** Whether a file that OpenCode has attached to a prompt must be taken out again. */
-export function refusesAttachment(bridge: Bridge, session: Session, path: string): boolean {
+function isForbidden(bridge: Bridge, session: Session, path: string): boolean {
   const call = { tool: "Read", input: { file_path: resolve(bridge.setup.places.project, path) }, aliases: [] };
   if (!session.parent) return bridge.policy.hides(call.input.file_path);
   // OpenCode 1 attaches the `@files` of a subagent's task, which a model or a repository wrote. They must use Read.
   const { effect } = bridge.policy.decide(call, grantsOf(bridge, session));
   return rootOf(session).turn.forked || effect === "deny" || effect === "ask" ||
     hooksFor(bridge, session, "PreToolUse", subjectOf(bridge, call)).length > 0;
+}
+
+/** Whether a file that OpenCode has attached to a prompt must be taken out again. If so, the user is told. */
+export function refusesAttachment(bridge: Bridge, session: Session, path: string): boolean {
+  const refused = isForbidden(bridge, session, path);
+  if (refused) bridge.host.notify(session.id, `${path} was not attached, because it may not be read.`);
+  return refused;
 }

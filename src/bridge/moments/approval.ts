@@ -4,7 +4,7 @@ import { callFields, fire, hooksFor, subjectOf } from "../guards/fire.ts";
 import { grantsOf } from "../guards/grants.ts";
 import type { ToolCall } from "../host.ts";
 import { type Bridge, rootOf, type RunningUse, type Session } from "../state.ts";
-import { answeredByUser, waitingOnUser } from "./notifications.ts";
+import { answeredByUser, waitingForPermission } from "./notifications.ts";
 
 /** The reason for a refusal, an approval with perhaps a new input, or nothing to leave the call to OpenCode. */
 export type Approval = string | { input?: Record<string, unknown> } | undefined;
@@ -76,7 +76,7 @@ export async function approve(
     if (permission === "allow") return { input: updatedInput };
   }
   if (reason === undefined) return undefined;
-  waitingOnUser(bridge, session, use.id, `OpenCode needs your permission to use ${call.tool}`);
+  waitingForPermission(bridge, session, use.id, call.tool);
   const refusal = await host.ask(session.id, use.id, `${describeCall(call)}: ${reason}`, session.turn.abort.signal)
     .finally(() => answeredByUser(session, use.id));
   if (refusal === undefined) use.agreed.add(call.input.file_path);

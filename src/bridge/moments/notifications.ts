@@ -26,6 +26,11 @@ export function waitingOnUser(bridge: Bridge, session: Session, dialog: string, 
   notifyLater(bridge, session, `dialog ${dialog}`, "permission_prompt", message);
 }
 
+/** The same moment, for a dialog that asks for permission to use something. */
+export function waitingForPermission(bridge: Bridge, session: Session, dialog: string, what: string): void {
+  waitingOnUser(bridge, session, dialog, `OpenCode needs your permission to use ${what}`);
+}
+
 /** The moment when a dialog closes. */
 export const answeredByUser = (session: Session, dialog: string): void => cancel(session, `dialog ${dialog}`);
 

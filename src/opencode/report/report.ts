@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import manifest from "../../../deno.json" with { type: "json" };
+import { brief } from "../../hooks/describe.ts";
 import { withoutSecrets } from "../../runtime/secrets.ts";
 import { serverName } from "../../setup/items/collection.ts";
 import { loadMemory } from "../../setup/memory.ts";
@@ -39,11 +40,6 @@ function identity({ kind, name = "", file }: Pick<Item, "kind" | "file"> & { nam
   return `${kind} ${file} ${within.replace(/^(allow|ask|deny) /, "")}`;
 }
 
-function brief(text: string): string {
-  const line = withoutSecrets(text.slice(0, 1000)).replace(/\s+/g, " ");
-  return line.length > LONGEST_NAME ? `${line.slice(0, LONGEST_NAME - 1)}…` : line;
-}
-
 /**
  * Reports on a setup.
  *
@@ -75,7 +71,11 @@ export function createReport(examined: Examined, installation: Item[] = [], open
   }
   for (const { kind, name, file, effect, needs } of setup.waiting) {
     add(
-      { kind, name: brief(kind === "hook" ? `${name}: ${effect}` : kind === "rule" ? effect : name), file },
+      {
+        kind,
+        name: brief(kind === "hook" ? `${name}: ${effect}` : kind === "rule" ? effect : name, LONGEST_NAME),
+        file,
+      },
       HELD[needs],
     );
   }

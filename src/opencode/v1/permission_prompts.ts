@@ -1,5 +1,6 @@
 import { beforeHostPrompt } from "../../bridge/moments/approval.ts";
-import { answeredByUser, waitingOnUser } from "../../bridge/moments/notifications.ts";
+import { answeredByUser, waitingForPermission } from "../../bridge/moments/notifications.ts";
+import { foldersAskedFor } from "../own_policy.ts";
 import { request } from "./api.ts";
 import type { V1 } from "./state.ts";
 
@@ -31,9 +32,7 @@ export async function onAsked(v1: V1, asked: Asked): Promise<void> {
   const session = bridge.sessions.get(asked.sessionID);
   if (!session) return;
 
-  const folders = permission === "external_directory"
-    ? patterns.map((pattern) => pattern.replace(/[\\/]\*$/, ""))
-    : undefined;
+  const folders = foldersAskedFor(permission, patterns);
   const pending = tool && beforeHostPrompt(bridge, session, { useId: tool.callID, folders });
   if (pending && headless) asked.sessionID = `ses_hidden_${id}`;
   const answer = await Promise.resolve(pending).catch((error: Error) => ({ deny: error.message }));
@@ -44,7 +43,7 @@ export async function onAsked(v1: V1, asked: Asked): Promise<void> {
     const approvesAll = bridge.runtime.args.some((arg) => /^--(auto|yolo|dangerously-skip-permissions)$/.test(arg));
     await reply({ reply: approvesAll ? "once" : "reject" });
   } else if (v1.offered.has(id)) {
-    waitingOnUser(bridge, session, id, `OpenCode needs your permission to use ${permission}`);
+    waitingForPermission(bridge, session, id, permission);
   }
 }
 

@@ -36,9 +36,6 @@ function withoutRefusedFiles({ bridge }: V1, session: Session, parts: Part[]): P
   return parts.filter((part) => {
     const path = part.type === "text" && part.synthetic ? ATTACHMENT.exec(part.text)?.[1] : undefined;
     if (path !== undefined) dropping = refusesAttachment(bridge, session, path.replace(/\\(["\\])/g, "$1"));
-    if (dropping && path !== undefined) {
-      bridge.host.notify(session.id, `${path} was not attached, because it may not be read.`);
-    }
     if (!dropping || (part.type === "text" && !part.synthetic)) return true;
     dropping = part.type !== "file";
     return false;

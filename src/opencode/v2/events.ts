@@ -1,6 +1,6 @@
 import { afterCompaction } from "../../bridge/moments/compaction.ts";
 import { endSession } from "../../bridge/moments/lifecycle.ts";
-import { answeredByUser, waitingOnUser } from "../../bridge/moments/notifications.ts";
+import { answeredByUser, waitingForPermission } from "../../bridge/moments/notifications.ts";
 import { afterText, noteReply } from "../../bridge/moments/request.ts";
 import { afterApiError, afterInterrupt, afterTurn } from "../../bridge/moments/stop.ts";
 import type { Session } from "../../bridge/state.ts";
@@ -43,12 +43,7 @@ export async function onEvent(v2: V2, event: Event): Promise<void> {
     }
     case "permission.asked":
       if (event.data.action.endsWith(QUESTION_END)) return;
-      return waitingOnUser(
-        bridge,
-        session,
-        event.data.id,
-        `OpenCode needs your permission to use ${event.data.action}`,
-      );
+      return waitingForPermission(bridge, session, event.data.id, event.data.action);
     case "permission.replied":
       return answeredByUser(session, event.data.requestID);
     case "session.compaction.ended":

@@ -13,9 +13,7 @@ type Prompt = SessionHooks["prompt"];
 function dropRefusedFiles({ bridge }: V2, session: Session, { prompt }: Prompt): void {
   prompt.files = prompt.files?.filter(({ uri, name }) => {
     const path = uri.startsWith("file:") ? fileURLToPath(uri) : name;
-    if (!path || !refusesAttachment(bridge, session, path)) return true;
-    bridge.host.notify(session.id, `${path} was not attached, because it may not be read.`);
-    return false;
+    return !path || !refusesAttachment(bridge, session, path);
   });
 }
 

@@ -5,6 +5,7 @@ import { beforeTool } from "../../bridge/moments/before_tool.ts";
 import { openSession } from "../../bridge/sessions.ts";
 import { type Bridge, rootOf, type Session } from "../../bridge/state.ts";
 import { isInside } from "../../setup/paths.ts";
+import { foldersAskedFor } from "../own_policy.ts";
 import { inVersion, SCRIPT_TOOL } from "../tool_table.ts";
 import { mcpToolId, rowNamed, toHostInput, toUse } from "../tools.ts";
 import { type Evaluation, QUESTION_END, textOf, type ToolEvent } from "./api.ts";
@@ -128,9 +129,7 @@ export async function onEvaluate(v2: V2, event: Evaluation): Promise<void> {
 
   const inScript = notesOf(v2, session).scripts.has(id);
   const uses = inScript ? innerCallsOf(v2, session, id, action).map(([inner]) => inner) : [id];
-  const folders = action === "external_directory"
-    ? resources.map((folder) => folder.replace(/[\\/]\*$/, ""))
-    : undefined;
+  const folders = foldersAskedFor(action, resources);
   const answers = await Promise.all(
     inScript && action === "webfetch" && uses.length === 0
       ? resources.map((url) => guardFetch(v2, session, id, url))

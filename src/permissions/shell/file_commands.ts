@@ -1,5 +1,5 @@
 import type { Access, FileUse } from "../types.ts";
-import { type Arguments, hasOption, readArguments } from "./options.ts";
+import { type Arguments, hasOption, isListed, readArguments } from "./options.ts";
 import { gitArguments, programOf } from "./part.ts";
 import { literal, type Word } from "./words.ts";
 
@@ -88,7 +88,7 @@ function uses(words: Word[], ...accesses: Access[]): FileArgument[] {
 
 function byOptions({ options }: Arguments, usage: Usage): FileArgument[] {
   return options.flatMap((option): FileArgument[] => {
-    const isIn = (names = "") => hasOption({ options: [option], operands: [] }, names);
+    const isIn = (names?: string) => isListed(option.name, names);
     if (!option.value || isIn(usage.valued)) return [];
     const access = isIn(usage.writes) ? "Edit" : "Read";
     return [{ access, word: option.value, guessed: access === "Read" && !isIn(usage.reads) }];

@@ -40,13 +40,17 @@ export function readArguments(words: Word[], valued = "", untilOperand = false):
   return { options, operands: operands.concat(words.slice(at)) };
 }
 
-/** Whether any of the options in a space-separated list is given. A long one may be cut short, as getopt allows. */
+/** Whether an option is in a space-separated list. A long one may be cut short, as getopt allows. */
+export function isListed(name: string, names = ""): boolean {
+  return ` ${names} `.includes(name.startsWith("--") ? ` ${name}` : ` ${name} `);
+}
+
+/** Whether any of the options in a space-separated list is given. */
 export function hasOption({ options }: Arguments, names: string): boolean {
-  const listed = ` ${names} `;
-  return options.some(({ name }) => listed.includes(name.startsWith("--") ? ` ${name}` : ` ${name} `));
+  return options.some(({ name }) => isListed(name, names));
 }
 
 /** The values given to the options in a space-separated list. */
 export function valuesOf({ options }: Arguments, names: string): Word[] {
-  return options.flatMap((option) => hasOption({ options: [option], operands: [] }, names) && option.value || []);
+  return options.flatMap(({ name, value }) => isListed(name, names) && value || []);
 }
