@@ -6,20 +6,20 @@
  *
  * @module
  */
-import { createPlugin, type OpenCodePlugin } from "./src/opencode/plugin.ts";
+import { createPlugin, type OpenCodePlugin } from "./src/opencode/plugin/mod.ts";
 
-export type { BridgeOptions } from "./src/bridge/loading/options.ts";
+export type { BridgeOptions } from "./src/catalogue/options.ts";
 export {
   type ClaudeBridge,
   createClaudeBridge,
   createRepositoryHooks,
   type OpenCodePlugin,
-} from "./src/opencode/plugin.ts";
+} from "./src/opencode/plugin/mod.ts";
 export { fireHooks } from "./src/hooks/lazy.ts";
 export type { FireOptions, Firing, HookContext, HookRun, ModelQuestion, Payload, Verdict } from "./src/hooks/types.ts";
 export type * from "./src/runtime/ports.ts";
 export { createRuntime } from "./src/runtime/system.ts";
-export { HOOK_EVENTS, type HookEvent } from "./src/setup/events.ts";
+export { HOOK_EVENTS, type HookEvent } from "./src/claude/mod.ts";
 export { loadSetup } from "./src/setup/load.ts";
 export type * from "./src/setup/types.ts";
 

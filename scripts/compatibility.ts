@@ -2,7 +2,8 @@
 // Usage: deno task compatibility [--check]
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { EVENTS, type Support } from "../src/hooks/events.ts";
+import { eventSupport, HOOK_EVENTS, type Support } from "../src/claude/mod.ts";
+import { PROFILES } from "../src/opencode/profile.ts";
 import { knownDifferences, ROOT } from "./harness/mod.ts";
 
 type Results = Record<string, { version: string; platform: string; cases: Record<string, string> }>;
@@ -36,14 +37,14 @@ function score(cases: Record<string, string>, feature: string): string {
   return ran.length > 0 ? `${ran.filter(([, status]) => status === "passed").length} of ${ran.length}` : "";
 }
 
-function notes([first, second]: readonly [Support, Support]): string {
-  const [one, two] = [first, second].map((support) => support.level === "works" ? "" : support.note);
+function notes([first, second]: Support[]): string {
+  const [one, two] = [first, second].map((support) => support && "note" in support ? support.note : "");
   return one === two ? one! : [one && `1: ${one}`, two && `2: ${two}`].filter(Boolean).join(" ");
 }
 
 const page = `# Compatibility
 
-\`deno task compatibility\` writes this page from \`src/hooks/events.ts\` and the run that \`deno task conformance --record\`
+\`deno task compatibility\` writes this page from \`src/claude/events.ts\` and the run that \`deno task conformance --record\`
 stored. What differs apart from events is in [Trust and limits](limits.md).
 
 ## Features
@@ -73,11 +74,10 @@ A hook on an event with no counterpart is reported on screen and by \`claude-bri
 ${
   table(
     ["Event", "OpenCode 1", "OpenCode 2", "Notes"],
-    Object.entries(EVENTS).map(([event, { support }]) => [
-      event,
-      ...support.map(({ level }) => LEVELS[level]),
-      notes(support),
-    ]),
+    HOOK_EVENTS.map((event) => {
+      const support = PROFILES.map((profile) => eventSupport(profile, event)!);
+      return [event, ...support.map(({ level }) => LEVELS[level]), notes(support)];
+    }),
   )
 }
 `;

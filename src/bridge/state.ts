@@ -3,8 +3,8 @@ import type { Policy } from "../permissions/mod.ts";
 import type { Runtime } from "../runtime/ports.ts";
 import type { Hook, Memory, MemoryFile, PermissionMode, Rule, Setup } from "../setup/types.ts";
 import type { Host, ModelRef, ToolUse } from "./host.ts";
-import type { Catalogue } from "./loading/catalogue.ts";
-import type { BridgeOptions } from "./loading/options.ts";
+import type { Catalogue } from "../catalogue/catalogue.ts";
+import type { BridgeOptions } from "../catalogue/options.ts";
 
 /** A setup with its names in OpenCode. */
 export interface Loaded {

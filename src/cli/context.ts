@@ -1,4 +1,4 @@
-import type { Style } from "../opencode/report/mod.ts";
+import type { Style } from "../report/mod.ts";
 import type { Runtime } from "../runtime/ports.ts";
 import type { Terminal } from "../runtime/terminal.ts";
 

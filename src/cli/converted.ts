@@ -1,7 +1,8 @@
-import { traitsOf } from "../hooks/events.ts";
-import { inVersion, TOOLS } from "../opencode/tool_table.ts";
+import { PROFILES } from "../opencode/profile.ts";
+import { eventRow, eventSupport } from "../claude/mod.ts";
+import { inVersion, TOOLS } from "../opencode/tools/table.ts";
 import { describeHook } from "../hooks/describe.ts";
-import { hookTitle, hookTrigger } from "../opencode/report/words.ts";
+import { hookTitle, hookTrigger } from "../report/words.ts";
 import type { Hook } from "../setup/types.ts";
 
 /** When each of the usual events happens in OpenCode, and what a hook can do there. */
@@ -29,13 +30,15 @@ export default createRepositoryHooks();
 }
 
 function differencesOf(event: string): string[] {
-  const notes = traitsOf(event)?.support.map((each) => each.level === "works" ? "" : each.note) ?? [];
+  const notes = PROFILES.map((profile) => eventSupport(profile, event)).map((each) =>
+    each && "note" in each ? each.note : ""
+  );
   if (notes[0] === notes[1]) return notes[0] ? [`- \`${event}\`: ${notes[0]}`] : [];
   return notes.flatMap((note, index) => note && `- \`${event}\` on OpenCode ${index + 1}: ${note}` || []);
 }
 
 function momentOf(event: string): string {
-  return traitsOf(event)?.support[0].level === "none" ? "Never" : MOMENTS[event] ?? "At the same moment";
+  return eventRow(event)?.support.level === "none" ? "Never" : MOMENTS[event] ?? "At the same moment";
 }
 
 /** The README beside the plugin file. */

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import manifest from "../../deno.json" with { type: "json" };
-import type { Style } from "../opencode/report/mod.ts";
+import type { Style } from "../report/mod.ts";
 import { type Context, type ExitCode, type Surroundings, UsageError } from "./context.ts";
 import { COMMANDS, helpOf, overview, type Usage } from "./usage.ts";
 

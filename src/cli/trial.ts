@@ -1,8 +1,8 @@
 import { basename, resolve } from "node:path";
 import { EVENTS, type Payload } from "../hooks/mod.ts";
-import { SUBJECTS } from "../opencode/report/matchers.ts";
-import { TOOLS } from "../opencode/tool_table.ts";
-import { HOOK_EVENTS, type HookEvent } from "../setup/events.ts";
+import { SUBJECTS } from "../report/matchers.ts";
+import { TOOLS } from "../opencode/tools/table.ts";
+import { HOOK_EVENTS, type HookEvent } from "../claude/mod.ts";
 import { resolveWritten } from "../setup/paths.ts";
 import type { Places } from "../setup/types.ts";
 import { type Fields, fieldsOf, isFields, isString } from "../setup/values.ts";

@@ -1,6 +1,6 @@
 import type { Runtime } from "../runtime/ports.ts";
-import type { Launch } from "./opencode/launch.ts";
-import { keepWarm, type WarmServer } from "./opencode/warm.ts";
+import type { Launch } from "../opencode/client/launch.ts";
+import { keepWarm, type WarmServer } from "../opencode/client/warm.ts";
 import type { Options } from "./options.ts";
 import { collectSecrets, type Secrets, secretsIn } from "../runtime/secrets.ts";
 

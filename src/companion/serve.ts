@@ -7,7 +7,7 @@ import { nodeLoopback } from "../runtime/loopback.ts";
 import type { Runtime } from "../runtime/ports.ts";
 import { stdioTransport } from "../runtime/stdio.ts";
 import { type Call, type Companion, createCompanion } from "./companion.ts";
-import { launcher } from "./opencode/launch.ts";
+import { launcher } from "../opencode/client/launch.ts";
 import { readOptions } from "./options.ts";
 import { CONSULTING } from "./tools/consulting.ts";
 import { SESSIONS } from "./tools/sessions.ts";

@@ -1,7 +1,7 @@
-import type { HookEvent } from "../setup/events.ts";
+import type { HookEvent } from "../claude/mod.ts";
 import type { Hook } from "../setup/types.ts";
 import { describeHook } from "./describe.ts";
-import { EVENTS } from "./events.ts";
+import { EVENTS } from "../claude/mod.ts";
 import type { HookRun, Reply, Verdict } from "./types.ts";
 import { silence } from "./verdict.ts";
 

@@ -3,7 +3,7 @@ import { policyOf } from "../permissions/mod.ts";
 import { xdgFolder } from "../runtime/folders.ts";
 import type { Runtime } from "../runtime/ports.ts";
 import type { Setup } from "../setup/types.ts";
-import { EVENTS } from "./events.ts";
+import { EVENTS } from "../claude/mod.ts";
 import { runHooks } from "./run.ts";
 import { selectHooks } from "./select.ts";
 import type { FireOptions, Firing, Payload } from "./types.ts";

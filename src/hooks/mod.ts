@@ -4,11 +4,17 @@
  * @module
  */
 export { describeHook } from "./describe.ts";
-export { EVENTS, type EventTraits, type Support, traitsOf } from "./events.ts";
+export { eventRow, EVENTS, type Support } from "../claude/mod.ts";
 export { fireHooks, sessionsFolder } from "./fire.ts";
 export { inheritedEnv } from "./handlers/command.ts";
 export { runHooks } from "./run.ts";
 export { type Matcher, matcherSelects, parseMatcher, selectHooks, type Subject } from "./select.ts";
-export { type AssistantReply, createTranscript, type Entry, type Transcript, type Usage } from "./transcript.ts";
+export {
+  type AssistantReply,
+  createTranscript,
+  type Entry,
+  type Transcript,
+  type Usage,
+} from "../transcript/writer.ts";
 export type { FireOptions, Firing, HookContext, HookRun, ModelQuestion, Payload, Verdict } from "./types.ts";
 export { foldVerdicts, silence, summarizeRun } from "./verdict.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { tolerating } from "../runtime/tolerating.ts";
 import type { Hook } from "../setup/types.ts";
 import { ASYNC_LINE, readReply } from "./answer.ts";
-import { EVENTS } from "./events.ts";
+import { EVENTS } from "../claude/mod.ts";
 import { runCommand } from "./handlers/command.ts";
 import { runHttp } from "./handlers/http.ts";
 import { runJudge } from "./handlers/judge.ts";

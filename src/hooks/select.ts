@@ -1,6 +1,6 @@
-import type { HookEvent } from "../setup/events.ts";
+import type { HookEvent } from "../claude/mod.ts";
 import type { Hook, Rule } from "../setup/types.ts";
-import { EVENTS } from "./events.ts";
+import { EVENTS } from "../claude/mod.ts";
 
 /** What an event is about, for matchers and `if`. */
 export interface Subject {

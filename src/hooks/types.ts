@@ -1,5 +1,5 @@
 import type { Runtime } from "../runtime/ports.ts";
-import type { HookEvent } from "../setup/events.ts";
+import type { HookEvent } from "../claude/mod.ts";
 import type { Hook, Setup } from "../setup/types.ts";
 
 /** What a hook reads on standard input. */

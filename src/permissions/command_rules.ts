@@ -1,5 +1,5 @@
 import type { Rule } from "../setup/types.ts";
-import { matchesPieces } from "./wildcard.ts";
+import { matchesPieces } from "../text/wildcard.ts";
 
 /** Claude Code escapes parentheses and backslashes in the rules that it saves. */
 function patternOf(specifier: string): string {

@@ -1,5 +1,5 @@
 import { basename, dirname, resolve } from "node:path";
-import { GUARD_EVENTS } from "../setup/settings/hooks.ts";
+import { GUARD_EVENTS } from "../claude/mod.ts";
 import type { Setup } from "../setup/types.ts";
 import type { Paths } from "./paths.ts";
 import type { Subject } from "./subject.ts";

@@ -10,4 +10,4 @@ export { createPolicy, policyOf } from "./policy.ts";
 export { isFailure } from "./shell/exit_code.ts";
 export { namesTool } from "./tool_name.ts";
 export type { Call, Decision, Grants, Policy } from "./types.ts";
-export { matchesWildcard } from "./wildcard.ts";
+export { matchesWildcard } from "../text/wildcard.ts";

@@ -1,6 +1,6 @@
 import { commandPattern } from "./command_rules.ts";
 import type { Call, Leaning } from "./types.ts";
-import { matchesWildcard } from "./wildcard.ts";
+import { matchesWildcard } from "../text/wildcard.ts";
 
 type Matcher = (specifier: string, input: Call["input"]) => boolean;
 

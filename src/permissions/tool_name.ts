@@ -1,4 +1,4 @@
-import { matchesWildcard } from "./wildcard.ts";
+import { matchesWildcard } from "../text/wildcard.ts";
 
 /** Whether a name such as `Bash`, `mcp__server`, `mcp__server__*` or `*` covers a tool. Case matters. */
 export function namesTool(pattern: string, tool: string): boolean {

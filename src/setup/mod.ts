@@ -7,7 +7,7 @@
  *
  * @module
  */
-export { HOOK_EVENTS, type HookEvent } from "./events.ts";
+export { HOOK_EVENTS, type HookEvent } from "../claude/mod.ts";
 export { loadSetup } from "./load.ts";
 export { loadMemory } from "./memory.ts";
 export { parseRule } from "./rule.ts";

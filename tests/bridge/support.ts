@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { loadSetup } from "../../mod.ts";
 import { beforeTool } from "../../src/bridge/moments/before_tool.ts";
 import { closeBridge, createBridge } from "../../src/bridge/bridge.ts";
-import { createCatalogue } from "../../src/bridge/loading/catalogue.ts";
+import { createCatalogue } from "../../src/catalogue/catalogue.ts";
 import { beforePrompt } from "../../src/bridge/moments/prompt.ts";
 import { openSession } from "../../src/bridge/sessions.ts";
 import { project } from "../project.ts";

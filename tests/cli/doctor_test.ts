@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { chmodSync, existsSync, mkdirSync, renameSync } from "node:fs";
-import { createCatalogue } from "../../src/bridge/loading/catalogue.ts";
-import { statusReport } from "../../src/opencode/report/status.ts";
-import { checkProgram } from "../../src/opencode/report/programs.ts";
-import { checkShellLine } from "../../src/opencode/report/shell.ts";
+import { createCatalogue } from "../../src/catalogue/catalogue.ts";
+import { statusReport } from "../../src/report/status.ts";
+import { checkProgram } from "../../src/report/programs.ts";
+import { checkShellLine } from "../../src/report/shell.ts";
 import { world } from "../setup/world.ts";
 import { CONFIG, group, REGISTERED, user } from "./support.ts";
 

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import * as fc from "fast-check";
 import { parse } from "jsonc-parser";
-import { withoutPlugin, withPlugin } from "../../src/cli/opencode/edit.ts";
+import { withoutPlugin, withPlugin } from "../../src/opencode/install/edit.ts";
 import { CONFIG, user } from "./support.ts";
 
 const COPY = "~/.local/share/claude-bridge/package";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { layOut, removeFolder, writeFile } from "../../scripts/harness/mod.ts";
-import { launcher } from "../../src/companion/opencode/launch.ts";
-import { locateOpenCode } from "../../src/companion/opencode/locate.ts";
+import { launcher } from "../../src/opencode/client/launch.ts";
+import { locateOpenCode } from "../../src/opencode/client/locate.ts";
 import { readOptions } from "../../src/companion/options.ts";
 import { nodeLoopback } from "../../src/runtime/loopback.ts";
 import { createRuntime } from "../../src/runtime/system.ts";

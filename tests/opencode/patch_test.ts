@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { callsOfPatch } from "../../src/opencode/patch.ts";
+import { callsOfPatch } from "../../src/opencode/tools/patch.ts";
 
 const calls = (lines, end = "\n") =>
   callsOfPatch(["*** Begin Patch", ...lines, "*** End Patch"].join(end), (path) => `/p/${path}`, () => "one\ntwo\n");

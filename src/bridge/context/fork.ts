@@ -1,6 +1,6 @@
 import type { Skill } from "../../setup/types.ts";
 import type { ModelRef } from "../host.ts";
-import { hostAgentName } from "../loading/catalogue.ts";
+import { hostAgentName } from "../../catalogue/catalogue.ts";
 import { resolveModel } from "../models.ts";
 import type { Bridge, Session } from "../state.ts";
 

@@ -14,10 +14,10 @@ import {
   summarizeRun,
   type Verdict,
 } from "../../hooks/mod.ts";
-import type { HookEvent } from "../../setup/events.ts";
+import type { HookEvent } from "../../claude/mod.ts";
 import type { Hook } from "../../setup/types.ts";
 import type { ToolCall } from "../host.ts";
-import { claudeAgentName, serverOf } from "../loading/catalogue.ts";
+import { claudeAgentName, serverOf } from "../../catalogue/catalogue.ts";
 import { resolveModel } from "../models.ts";
 import { type Bridge, lineage, reminder, rootOf, type Session } from "../state.ts";
 import { chosenMode } from "./grants.ts";

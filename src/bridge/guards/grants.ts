@@ -1,7 +1,7 @@
 import type { Grants } from "../../permissions/mod.ts";
 import { namesTool } from "../../permissions/tool_name.ts";
 import type { PermissionMode, Rule } from "../../setup/types.ts";
-import { agentWithholds } from "../loading/catalogue.ts";
+import { agentWithholds } from "../../catalogue/catalogue.ts";
 import { type Bridge, lineage, rootOf, type Session } from "../state.ts";
 
 /** The mode that the user's settings, an agent or a hook has chosen. Absent when OpenCode's own policy decides. */

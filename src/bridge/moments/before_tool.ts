@@ -5,7 +5,7 @@ import { callFields, fire, hooksFor, subjectOf } from "../guards/fire.ts";
 import { chosenMode, grantsOf } from "../guards/grants.ts";
 import { combine } from "../guards/ruling.ts";
 import type { ToolCall, ToolUse } from "../host.ts";
-import { agentWithholds } from "../loading/catalogue.ts";
+import { agentWithholds } from "../../catalogue/catalogue.ts";
 import { type Bridge, reminder, type RunningUse, type Session } from "../state.ts";
 import { approve } from "./approval.ts";
 import { waitingOnUser } from "./notifications.ts";

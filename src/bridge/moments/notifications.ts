@@ -1,4 +1,5 @@
-import { traitsOf } from "../../hooks/mod.ts";
+import { profileOf } from "../../opencode/profile.ts";
+import { eventSupport } from "../../claude/mod.ts";
 import { fire, hooksFor, unawaited } from "../guards/fire.ts";
 import { cancel } from "../sessions.ts";
 import type { Bridge, Session } from "../state.ts";
@@ -45,7 +46,7 @@ export function tellProblems(bridge: Bridge, session: Session): void {
   const problems = setup.diagnostics.filter(({ unguarded }) => unguarded)
     .map(({ file, line, cause }) => `${file}${line ? `:${line}` : ""}: ${cause}`);
   for (const { event, file } of setup.hooks) {
-    const support = traitsOf(event)?.support[host.version - 1];
+    const support = eventSupport(profileOf(host.version), event);
     if (support?.level === "none") problems.push(`${file}: ${event} hooks never fire. ${support.note}`);
   }
   const lines = [...new Set(problems)];

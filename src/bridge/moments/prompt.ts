@@ -5,7 +5,7 @@ import { type Fork, forkOf } from "../context/fork.ts";
 import { loadSkill } from "../context/skills.ts";
 import { fire } from "../guards/fire.ts";
 import type { ModelRef } from "../host.ts";
-import { claudeAgentName, hostAgentName, STATUS_COMMAND } from "../loading/catalogue.ts";
+import { claudeAgentName, hostAgentName, STATUS_COMMAND } from "../../catalogue/catalogue.ts";
 import { resolveModel } from "../models.ts";
 import { beginTurn } from "../sessions.ts";
 import { type Bridge, reminder, type Session } from "../state.ts";

@@ -1,5 +1,5 @@
 import { fire, hooksFor, unawaited } from "../guards/fire.ts";
-import { claudeAgentName } from "../loading/catalogue.ts";
+import { claudeAgentName } from "../../catalogue/catalogue.ts";
 import { dropSession } from "../sessions.ts";
 import { type Bridge, reminder, type Session } from "../state.ts";
 import { endSession } from "./lifecycle.ts";

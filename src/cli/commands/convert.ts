@@ -1,7 +1,7 @@
 import { basename, dirname, join, sep } from "node:path";
-import { createCatalogue } from "../../bridge/loading/catalogue.ts";
-import { loadRegistered } from "../../bridge/loading/registrations.ts";
-import { createReport, hookTitle, isFaulty, shortener } from "../../opencode/report/mod.ts";
+import { createCatalogue } from "../../catalogue/catalogue.ts";
+import { loadRegistered } from "../../catalogue/registrations.ts";
+import { createReport, hookTitle, isFaulty, shortener } from "../../report/mod.ts";
 import { findProgram } from "../../runtime/programs.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { kindAt } from "../../setup/files.ts";
@@ -9,10 +9,10 @@ import { describeHandler } from "../../setup/settings/hooks.ts";
 import type { Setup } from "../../setup/types.ts";
 import type { Command } from "../context.ts";
 import { pluginText, readmeText } from "../converted.ts";
-import type { Files } from "../opencode/copy.ts";
-import { projectCopy } from "../opencode/entries.ts";
-import { editedFiles, projectFiles, wasWritten, writeProjectFiles } from "../opencode/project_copy.ts";
-import { pluginFiles } from "../opencode/survey.ts";
+import type { Files } from "../../opencode/install/copy.ts";
+import { projectCopy } from "../../opencode/install/entries.ts";
+import { editedFiles, projectFiles, wasWritten, writeProjectFiles } from "../../opencode/install/project_copy.ts";
+import { pluginFiles } from "../../opencode/install/survey.ts";
 
 /** A clone may have another name, so an earlier plugin file keeps its own. */
 function pluginPath(runtime: Runtime, { places }: Setup, top: string): string {

@@ -1,10 +1,10 @@
-import { optionsOf } from "../../bridge/loading/registrations.ts";
-import type { Version } from "../../companion/opencode/locate.ts";
-import { createReport, finding, isFaulty, type Item, itemOf, reportText } from "../../opencode/report/mod.ts";
+import { optionsOf } from "../../catalogue/registrations.ts";
+import type { Version } from "../../opencode/client/locate.ts";
+import { createReport, finding, isFaulty, type Item, itemOf, reportText } from "../../report/mod.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { kindAt } from "../../setup/files.ts";
 import { type Command, type Context, UsageError } from "../context.ts";
-import { loadAs, type Registered, type Survey, surveyOpenCode } from "../opencode/survey.ts";
+import { loadAs, type Registered, type Survey, surveyOpenCode } from "../../opencode/install/survey.ts";
 
 const NO_OPENCODE = finding(
   "differs",
@@ -31,7 +31,7 @@ const SERVICE = finding(
 async function versionOf({ runtime, flags: { opencode } }: Context): Promise<Version | undefined> {
   if (opencode === "1" || opencode === "2") return { major: opencode === "1" ? 1 : 2, text: opencode };
   if (opencode !== undefined) throw new UsageError(`--opencode takes 1 or 2, not "${opencode}".`);
-  return (await import("../opencode/version.ts")).installedVersion(runtime);
+  return (await import("../../opencode/install/version.ts")).installedVersion(runtime);
 }
 
 function registrationItem(runtime: Runtime, { file, registration, path, inCode }: Registered, version: 1 | 2): Item {

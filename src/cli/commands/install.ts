@@ -1,13 +1,13 @@
 import { findProgram } from "../../runtime/programs.ts";
-import { shortener } from "../../opencode/report/words.ts";
+import { shortener } from "../../report/words.ts";
 import { claudeMcp, commandLine, COMPANION, companionEntry, companionOwner, installedCommand } from "../claude.ts";
 import type { Command, Context, ExitCode } from "../context.ts";
-import { writeUserCopy } from "../opencode/copy.ts";
-import { requireSound, textToEdit, withPlugin, withSpecifier } from "../opencode/edit.ts";
-import { entriesOf, isBridge } from "../opencode/entries.ts";
-import { editedFiles, projectFiles, requireInside, writeProjectFiles } from "../opencode/project_copy.ts";
-import { type Scope, scopeOf } from "../opencode/scope.ts";
-import { installedVersion } from "../opencode/version.ts";
+import { writeUserCopy } from "../../opencode/install/copy.ts";
+import { requireSound, textToEdit, withPlugin, withSpecifier } from "../../opencode/install/edit.ts";
+import { entriesOf, isBridge } from "../../opencode/install/entries.ts";
+import { editedFiles, projectFiles, requireInside, writeProjectFiles } from "../../opencode/install/project_copy.ts";
+import { type Scope, scopeOf } from "../../opencode/install/scope.ts";
+import { installedVersion } from "../../opencode/install/version.ts";
 
 async function installCompanion(context: Context): Promise<ExitCode> {
   const { runtime, terminal } = context;

@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import { withoutSecrets } from "../../runtime/secrets.ts";
-import { printable, shortener } from "../../opencode/report/words.ts";
+import { printable, shortener } from "../../report/words.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { loadMemory } from "../../setup/memory.ts";
 import { realOr } from "../../setup/places.ts";
 import { grantTrust, revokeTrust } from "../../setup/trust.ts";
 import type { Places, Setup, Waiting } from "../../setup/types.ts";
 import type { Command, Context, ExitCode } from "../context.ts";
-import { loadAs, surveyOpenCode } from "../opencode/survey.ts";
+import { loadAs, surveyOpenCode } from "../../opencode/install/survey.ts";
 
 const STILL_TRUSTED = {
   home: "it is your home folder",

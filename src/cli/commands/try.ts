@@ -1,19 +1,19 @@
 import { resolve } from "node:path";
 import { combine, type Ruling } from "../../bridge/guards/ruling.ts";
-import { claudeAgentName } from "../../bridge/loading/catalogue.ts";
+import { claudeAgentName } from "../../catalogue/catalogue.ts";
 import type { Loaded } from "../../bridge/state.ts";
 import { collectSecrets, withoutSecrets } from "../../runtime/secrets.ts";
 import { inheritedEnv } from "../../hooks/handlers/command.ts";
 import { fireHooks, type HookRun, type Payload, summarizeRun, type Verdict } from "../../hooks/mod.ts";
-import { checkEvent } from "../../opencode/report/hooks.ts";
-import { checkMatcher } from "../../opencode/report/matchers.ts";
-import { counted, hookTitle, hookTrigger, shortener } from "../../opencode/report/words.ts";
+import { checkEvent } from "../../report/hooks.ts";
+import { checkMatcher } from "../../report/matchers.ts";
+import { counted, hookTitle, hookTrigger, shortener } from "../../report/words.ts";
 import { type Call, policyOf } from "../../permissions/mod.ts";
 import type { Env } from "../../runtime/ports.ts";
 import { fieldsOf, isString } from "../../setup/values.ts";
 import type { Command, Context } from "../context.ts";
-import { ownPolicy } from "../opencode/policy.ts";
-import { loadAs, type Survey, surveyOpenCode, trustOf } from "../opencode/survey.ts";
+import { ownPolicy } from "../../opencode/install/policy.ts";
+import { loadAs, type Survey, surveyOpenCode, trustOf } from "../../opencode/install/survey.ts";
 import { readTrial, type Trial } from "../trial.ts";
 
 const LONGEST_ANSWER = 2000;

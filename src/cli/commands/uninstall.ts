@@ -1,12 +1,12 @@
 import { dirname, join } from "node:path";
-import { shortener } from "../../opencode/report/words.ts";
+import { shortener } from "../../report/words.ts";
 import { claudeMcp, claudeUsesCopy, COMPANION, companionEntry, companionOwner } from "../claude.ts";
 import type { Command, Context } from "../context.ts";
-import { requireSound, textToEdit, withoutPlugin } from "../opencode/edit.ts";
-import { entriesOf, isBridge, userCopy } from "../opencode/entries.ts";
-import { requireInside, wasWritten } from "../opencode/project_copy.ts";
-import { type Scope, scopeOf } from "../opencode/scope.ts";
-import { pluginFiles, surveyOpenCode } from "../opencode/survey.ts";
+import { requireSound, textToEdit, withoutPlugin } from "../../opencode/install/edit.ts";
+import { entriesOf, isBridge, userCopy } from "../../opencode/install/entries.ts";
+import { requireInside, wasWritten } from "../../opencode/install/project_copy.ts";
+import { type Scope, scopeOf } from "../../opencode/install/scope.ts";
+import { pluginFiles, surveyOpenCode } from "../../opencode/install/survey.ts";
 
 /** Takes the bridge out of a scope's configs, and gives those that had it. */
 function unregister({ runtime }: Context, { configs, root, copy }: Scope): string[] {

@@ -3,8 +3,8 @@ import { matchesWildcard } from "../../permissions/mod.ts";
 import { loadSetup } from "../../setup/load.ts";
 import type { Companion } from "../companion.ts";
 import type { Attachment } from "../input/attachments.ts";
-import type { Agent, Rule } from "../opencode/api.ts";
-import type { OpenCode } from "../opencode/warm.ts";
+import type { Agent, Rule } from "../../opencode/client/api.ts";
+import type { OpenCode } from "../../opencode/client/warm.ts";
 
 /** What a consulted model may do: nothing, read the project, or whatever its agent may do without approval. */
 export type Access = "none" | "read" | "write";

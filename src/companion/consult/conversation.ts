@@ -1,7 +1,7 @@
 import type { Call, Companion } from "../companion.ts";
 import type { Attachment } from "../input/attachments.ts";
-import type { Reply } from "../opencode/api.ts";
-import type { OpenCode } from "../opencode/warm.ts";
+import type { Reply } from "../../opencode/client/api.ts";
+import type { OpenCode } from "../../opencode/client/warm.ts";
 import { readDefaults } from "../store/defaults.ts";
 import { withLock } from "../store/lock.ts";
 import { changeSession, createSession, hasSession, type Session, timedName, timestamp } from "../store/sessions.ts";

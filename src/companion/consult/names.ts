@@ -1,6 +1,6 @@
 import leven from "leven";
-import type { Agent, Model } from "../opencode/api.ts";
-import type { OpenCode } from "../opencode/warm.ts";
+import type { Agent, Model } from "../../opencode/client/api.ts";
+import type { OpenCode } from "../../opencode/client/warm.ts";
 import { BUILT_IN, type Settings } from "../store/defaults.ts";
 
 const SUGGESTIONS = 5;

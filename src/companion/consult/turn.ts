@@ -1,6 +1,6 @@
 import type { Call, Companion } from "../companion.ts";
-import type { Choice, Reply } from "../opencode/api.ts";
-import type { OpenCode } from "../opencode/warm.ts";
+import type { Choice, Reply } from "../../opencode/client/api.ts";
+import type { OpenCode } from "../../opencode/client/warm.ts";
 
 const WATCH_MS = 250;
 /** OpenCode retries a failing provider for a long time. We stop at this many failures, or at a longer pause. */

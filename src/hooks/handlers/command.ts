@@ -4,7 +4,7 @@ import { shellCommand } from "../../runtime/shell.ts";
 import { tolerating } from "../../runtime/tolerating.ts";
 import type { Handler, Hook, Setup } from "../../setup/types.ts";
 import { fillVariables, pluginVariables } from "../../setup/variables.ts";
-import { EVENTS } from "../events.ts";
+import { EVENTS } from "../../claude/mod.ts";
 import type { HookContext, Payload, Reply } from "../types.ts";
 
 const environments = new WeakMap<Setup, Env>();

@@ -1,4 +1,4 @@
-import { matchesWildcard } from "../../permissions/wildcard.ts";
+import { matchesWildcard } from "../../text/wildcard.ts";
 import type { Handler } from "../../setup/types.ts";
 import type { HookContext, Payload, Reply } from "../types.ts";
 import { inheritedEnv } from "./command.ts";

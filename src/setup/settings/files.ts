@@ -1,11 +1,12 @@
 import { dirname, join } from "node:path";
+import { GUARD_EVENTS } from "../../claude/mod.ts";
 import { parseJson, readJsonText, report } from "../files.ts";
 import type { Loading } from "../loading.ts";
 import { realOr } from "../places.ts";
 import type { Hook, WatchedFile } from "../types.ts";
 import { type Fields, fieldsOf, isFields, isString, isStrings, stringsOf } from "../values.ts";
 import { entriesIfAny } from "../walk.ts";
-import { GUARD_EVENTS, parseHooks } from "./hooks.ts";
+import { parseHooks } from "./hooks.ts";
 import { withoutUntrusted } from "./untrusted.ts";
 
 /** One settings file that Claude Code accepts. */

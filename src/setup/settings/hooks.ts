@@ -1,12 +1,9 @@
-import { HOOK_EVENTS } from "../events.ts";
+import { GUARD_EVENTS, HOOK_EVENTS } from "../../claude/mod.ts";
 import { report } from "../files.ts";
 import { hold, type Loading, shownUrl } from "../loading.ts";
 import { parseRule } from "../rule.ts";
 import type { Handler, Hook, Origin } from "../types.ts";
 import { type Fields, fieldsOf, isFields, isString, isStrings } from "../values.ts";
-
-/** The events whose hooks decide on a tool call. Claude Code drops a settings file in which one is malformed. */
-export const GUARD_EVENTS: readonly string[] = ["PreToolUse", "PermissionRequest"];
 
 type Check = (value: unknown) => boolean;
 const isFlag: Check = (value) => typeof value === "boolean";

@@ -1,0 +1,44 @@
+import type { ToolCall } from "../../bridge/host.ts";
+import type { AssistantReply, Entry, Usage } from "../../hooks/mod.ts";
+
+/** Token counts as both OpenCodes keep them. */
+export interface Tokens {
+  input: number;
+  output: number;
+  cache: { read: number; write: number };
+}
+
+/** OpenCode's token counts by Claude's names. */
+export function usageOf(tokens: Tokens | undefined): Usage | undefined {
+  return tokens && {
+    input_tokens: tokens.input,
+    output_tokens: tokens.output,
+    cache_read_input_tokens: tokens.cache.read,
+    cache_creation_input_tokens: tokens.cache.write,
+  };
+}
+
+/** The entries of one stored tool use. `text` is its result, once it has one. */
+export function toolEntries(
+  calls: ToolCall[],
+  { id, time, reply, text, failed }: {
+    id: string;
+    time: number;
+    reply: AssistantReply;
+    text?: string;
+    failed: boolean;
+  },
+): Entry[] {
+  const entries = calls.map(({ tool: name, input }, index): Entry => ({
+    type: "call",
+    key: `call:${id}:${index}`,
+    time,
+    id,
+    name,
+    input,
+    reply,
+  }));
+  return text === undefined || calls.length === 0
+    ? entries
+    : [...entries, { type: "result", key: `result:${id}`, time, id, text, failed }];
+}

@@ -1,0 +1,58 @@
+import { agentWithholds, serverOf } from "../../../catalogue/catalogue.ts";
+import type { Loaded } from "../../../bridge/state.ts";
+import { namesTool } from "../../../permissions/tool_name.ts";
+import type { Agent } from "../../../setup/types.ts";
+import { inToolId, TOOLS } from "../../tools/table.ts";
+import type { Config, PermissionConfig } from "./api.ts";
+import { evaluate, rulesOf } from "../../tools/rules.ts";
+
+/**
+ * Makes the permission rules that keep tools off an agent's list, or with no agent off every list. They only
+ * take away: a tool that stays is given whatever the user's config says. Calls are refused by the bridge in any case.
+ */
+export function withholding(
+  { setup, catalogue }: Loaded,
+  config: Config,
+): (agent: Agent | undefined) => PermissionConfig {
+  const users = rulesOf(config.permission);
+  const servers = Object.keys(config.mcp ?? {}).map(inToolId);
+  const bareDenies = setup.permissions.deny.flatMap(({ tool, specifier }) => specifier === undefined ? tool : []);
+  const hasOwners = setup.servers.some(({ agent }) => agent);
+
+  function rulesFor(agent: Agent | undefined): PermissionConfig {
+    const withheld = (tool: string) =>
+      agentWithholds(catalogue, agent, tool) || bareDenies.some((name) => namesTool(name, tool));
+    const rules: PermissionConfig = {};
+    for (const { name, id, action } of agent ? TOOLS : []) {
+      const sharing = action ? TOOLS.filter((row) => row.action === action) : [{ name }];
+      if (sharing.every((row) => withheld(row.name))) rules[action ?? id[0]] = "deny";
+    }
+    const named = [...agent?.tools ?? [], ...agent?.disallowedTools ?? [], ...bareDenies].filter((tool) =>
+      !tool.includes("*")
+    );
+    for (const server of servers) {
+      const prefix = `${server}_`;
+      // The pattern must not catch another server's tools, or one of OpenCode's own permissions.
+      const distinct = ![...servers, "external_directory", "doom_loop"].some((other) => other.startsWith(prefix));
+      const whole = distinct && withheld(`mcp__${server}__?`);
+      if (whole) rules[`${prefix}*`] = "deny";
+      else if (agent && catalogue.servers.get(server)?.agent === agent.name) {
+        rules[`${prefix}*`] = evaluate(users, `${prefix}?`);
+      }
+      for (const tool of named.filter((tool) => serverOf(tool) === server)) {
+        const id = prefix + tool.slice(`mcp__${server}__`.length);
+        if (withheld(tool)) rules[id] = "deny";
+        else if (whole) rules[id] = evaluate(users, id);
+      }
+    }
+    return rules;
+  }
+
+  // Large libraries repeat a few tool lists.
+  const known = new Map<string, PermissionConfig>();
+  return (agent) => {
+    const key = `${agent?.tools}/${agent?.disallowedTools}/${!agent || (hasOwners && agent.name)}`;
+    if (!known.has(key)) known.set(key, rulesFor(agent));
+    return { ...known.get(key) };
+  };
+}

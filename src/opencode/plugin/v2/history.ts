@@ -1,0 +1,44 @@
+import type { Entry } from "../../../hooks/mod.ts";
+import { toolEntries, usageOf } from "../history.ts";
+import { type Input, toCalls, type Translator } from "../../tools/translate.ts";
+import { type Message, textOf } from "./api.ts";
+import { markOf } from "./state.ts";
+
+/** The key of a reply's nth text. */
+export const textKey = (messageId: string, ordinal: number): string => `${messageId}:${ordinal}`;
+
+function entriesOf(translator: Translator, message: Message): Entry[] {
+  const { id: key, time: { created: time } } = message;
+  if (markOf(message)) return [];
+  if (message.type === "user") return [{ type: "prompt", key, time, text: message.text }];
+  if (message.type === "synthetic") return [{ type: "prompt", key, time, text: message.text, meta: true }];
+  if (message.type === "compaction" && message.status === "completed") {
+    return [{ type: "summary", key, time, text: message.summary }];
+  }
+  if (message.type !== "assistant") return [];
+
+  const reply = { id: key, model: message.model.id, usage: usageOf(message.tokens) };
+  let texts = 0;
+  return message.content.flatMap((part): Entry[] => {
+    if (part.type === "text") return [{ type: "text", key: textKey(key, texts++), time, text: part.text, reply }];
+    if (part.type !== "tool" || part.state.status === "streaming") return [];
+    const { id, state } = part;
+    const text = state.status === "completed"
+      ? textOf(state.content)
+      : state.status === "error"
+      ? state.error.message
+      : undefined;
+    return toolEntries(toCalls(translator, part.name, state.input as Input), {
+      id,
+      time,
+      reply,
+      text,
+      failed: state.status === "error",
+    });
+  });
+}
+
+/** A session's messages since its last compaction, as the bridge reads them. */
+export function historyOf(translator: Translator, messages: readonly Message[]): Entry[] {
+  return messages.flatMap((message) => entriesOf(translator, message));
+}

@@ -1,0 +1,147 @@
+import type { Profile, ToolName } from "../claude/mod.ts";
+
+/** One of Claude's tools as one OpenCode has it. */
+export interface OpenCodeTool {
+  /** Claude's name. */
+  name: ToolName;
+  id: string;
+  /** Its name in OpenCode's permission rules. */
+  action: string;
+  /** OpenCode's names for Claude's input fields. Other fields pass through as they are. */
+  fields: Record<string, string>;
+}
+
+/** What one major version of OpenCode has. */
+export interface OpenCodeProfile extends Profile {
+  major: 1 | 2;
+  /** The oldest release in which every guard was seen to hold. */
+  oldest: string;
+  /** Its counterparts of Claude's tools. */
+  tools: readonly OpenCodeTool[];
+  /** The tool that GPT models get in place of `edit` and `write`. */
+  patchTool: string;
+  /** Whether its tools take `~` in a path for the home folder, rather than for a folder's name. */
+  expandsHome: boolean;
+  /** Whether it asks before a call leaves the project, when its config says nothing. */
+  asksOutsideProject: boolean;
+  /** Where the paths in its permission rules start. From the start folder, a path outside the repository is absolute. */
+  rulePathsFrom: "repository" | "start folder";
+}
+
+/** A name that is the same in both versions, or OpenCode 1's and OpenCode 2's. */
+type Names = string | readonly [string, string];
+
+const filePath: Names = ["filePath", "path"];
+
+const TOOLS: { name: ToolName; id: Names; action?: string; fields?: Record<string, Names> }[] = [
+  {
+    name: "Bash",
+    id: ["bash", "shell"],
+    fields: { command: "command", timeout: "timeout", run_in_background: "background" },
+  },
+  { name: "Read", id: "read", fields: { file_path: filePath, offset: "offset", limit: "limit" } },
+  { name: "Write", id: "write", action: "edit", fields: { file_path: filePath, content: "content" } },
+  {
+    name: "Edit",
+    id: "edit",
+    fields: { file_path: filePath, old_string: "oldString", new_string: "newString", replace_all: "replaceAll" },
+  },
+  { name: "Glob", id: "glob", fields: { pattern: "pattern", path: "path" } },
+  { name: "Grep", id: "grep", fields: { pattern: "pattern", path: "path", glob: "include" } },
+  {
+    name: "Agent",
+    id: ["task", "subagent"],
+    fields: { prompt: "prompt", subagent_type: ["subagent_type", "agent"], run_in_background: "background" },
+  },
+  { name: "Skill", id: "skill", fields: { skill: ["name", "id"], args: "args" } },
+  { name: "TodoWrite", id: "todowrite" },
+  { name: "AskUserQuestion", id: "question" },
+  { name: "WebFetch", id: "webfetch", fields: { url: "url" } },
+  { name: "WebSearch", id: "websearch", fields: { query: "query" } },
+  { name: "LSP", id: "lsp" },
+  { name: "ListMcpResourcesTool", id: ["list_mcp_resources", "opencode_list_mcp_resources"] },
+  { name: "ReadMcpResourceTool", id: ["read_mcp_resource", "opencode_read_mcp_resource"] },
+];
+const PATCH_TOOL = ["apply_patch", "patch"] as const;
+
+/** Both versions' ids for one of Claude's tools, so that a matcher written for one works in the other. */
+export const idsOfTool = (name: string): string[] => TOOLS.filter((row) => row.name === name).flatMap(({ id }) => id);
+
+/** The same for the patch tool. */
+export const PATCH_IDS: readonly string[] = PATCH_TOOL;
+
+function toolsOf(column: 0 | 1): Pick<OpenCodeProfile, "tools" | "toolIds" | "toolAliases" | "patchTool"> {
+  const own = (names: Names) => typeof names === "string" ? names : names[column];
+  const tools = TOOLS.map(({ name, id, action, fields = {} }) => ({
+    name,
+    id: own(id),
+    action: action ?? own(id),
+    fields: Object.fromEntries(Object.entries(fields).map(([field, names]) => [field, own(names)])),
+  }));
+  return {
+    tools,
+    toolIds: new Map(tools.map(({ name, id }) => [name, id])),
+    toolAliases: [...TOOLS.flatMap(({ id }) => id), ...PATCH_TOOL],
+    patchTool: PATCH_TOOL[column],
+  };
+}
+
+/** OpenCode 1. */
+export const OPENCODE_1: OpenCodeProfile = {
+  name: "OpenCode 1",
+  major: 1,
+  oldest: "1.18.20",
+  ...toolsOf(0),
+  events: {
+    Stop: {
+      level: "differs",
+      note:
+        "The terminal UI shows the session at rest while the hooks run, and a waiting API caller gets the first answer.",
+    },
+    SessionEnd: {
+      level: "differs",
+      note: "Fires at exit and when a session is deleted, but not when OpenCode is ended by a signal.",
+    },
+  },
+  takesNewItems: false,
+  runsLanguageServers: true,
+  ignoredCommandFields: [],
+  expandsHome: false,
+  asksOutsideProject: true,
+  rulePathsFrom: "repository",
+};
+
+/** OpenCode 2. */
+export const OPENCODE_2: OpenCodeProfile = {
+  name: "OpenCode 2",
+  major: 2,
+  oldest: "2.2.5",
+  ...toolsOf(1),
+  events: {
+    SessionEnd: {
+      level: "differs",
+      note: "Under the shared service a client's exit ends nothing: it fires on deletion or when the service stops.",
+    },
+  },
+  takesNewItems: true,
+  runsLanguageServers: false,
+  ignoredCommandFields: ["handoffs", "argument-hint"],
+  expandsHome: true,
+  asksOutsideProject: false,
+  rulePathsFrom: "start folder",
+};
+
+/** Every OpenCode that the bridge works in. */
+export const PROFILES: readonly OpenCodeProfile[] = [OPENCODE_1, OPENCODE_2];
+
+/** The profile for a major version. One that is newer than any known is taken for the newest. */
+export const profileOf = (major: number): OpenCodeProfile => major < 2 ? OPENCODE_1 : OPENCODE_2;
+
+/** Why a release is too old for the bridge, if it is. A build with no release number is taken to be new. */
+export function tooOld(version: string): string | undefined {
+  const release = /^v?([1-9]\d*)\.\d+\.\d+/.exec(version);
+  if (!release) return undefined;
+  const { oldest } = profileOf(Number(release[1]));
+  if (release[0].replace("v", "").localeCompare(oldest, "en", { numeric: true }) >= 0) return undefined;
+  return `OpenCode ${version} is too old: hooks and permission rules hold only from ${oldest} on.`;
+}

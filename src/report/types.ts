@@ -1,0 +1,57 @@
+import type { Loaded } from "../bridge/state.ts";
+import type { Runtime } from "../runtime/ports.ts";
+import type { ItemKind, Setup } from "../setup/types.ts";
+
+/**
+ * How an item fares, the worst first. `fails` is a fault in the setup, `skipped` is something that this OpenCode lacks,
+ * and `waits` is held back for trust. `off` is left out as Claude Code would leave it out.
+ */
+export const STATUSES = ["fails", "skipped", "waits", "differs", "off", "works"] as const;
+
+/** One of {@linkcode STATUSES}. */
+export type Status = typeof STATUSES[number];
+
+/** One thing to know about an item. */
+export interface Finding {
+  status: Status;
+  cause: string;
+  remedy: string;
+}
+
+/** One thing that was found. It holds no secret. */
+export interface Item {
+  /** `bridge` is the installation itself. */
+  kind: ItemKind | "bridge";
+  name: string;
+  /** What OpenCode calls it, where it has a name there. */
+  nameInOpenCode?: string;
+  file?: string;
+  line?: number;
+  /** That of its worst finding. */
+  status: Status;
+  findings: Finding[];
+}
+
+/** Everything that `doctor` says. */
+export interface Report {
+  /** The bridge's version. */
+  version: string;
+  /** OpenCode's version, or only its major number. */
+  opencode: string;
+  project: string;
+  /** Who vouches for the folder. */
+  trustedBy?: Setup["trustedBy"];
+  /** What happens to a call that no rule matches. */
+  unmatched: string;
+  /** The worst first. */
+  items: Item[];
+}
+
+/** What a report is made from. */
+export interface Examined extends Loaded {
+  runtime: Runtime;
+  /** OpenCode's major version. */
+  version: 1 | 2;
+  /** `false` when memory files are switched off. */
+  memory?: boolean;
+}
