@@ -2,7 +2,8 @@ import { policyOf } from "../permissions/mod.ts";
 import { unawaited } from "./guards/fire.ts";
 import { watchSetup } from "./loading/reload.ts";
 import { endSession, removeOldFiles } from "./moments/lifecycle.ts";
-import type { Bridge, Loaded } from "./state.ts";
+import type { Loaded } from "../catalogue/catalogue.ts";
+import type { Bridge } from "./state.ts";
 
 /** How long an exiting OpenCode waits for hooks that nobody else waits for. */
 const EXIT_WAIT_MS = 1500;

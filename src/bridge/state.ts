@@ -1,16 +1,10 @@
 import type { AssistantReply, HookRun, Transcript } from "../hooks/mod.ts";
 import type { Policy } from "../permissions/mod.ts";
 import type { Runtime } from "../runtime/ports.ts";
-import type { Hook, Memory, MemoryFile, PermissionMode, Rule, Setup } from "../setup/types.ts";
+import type { Hook, Memory, MemoryFile, PermissionMode, Rule } from "../setup/types.ts";
 import type { Host, ModelRef, ToolUse } from "./host.ts";
-import type { Catalogue } from "../catalogue/catalogue.ts";
+import type { Loaded } from "../catalogue/catalogue.ts";
 import type { BridgeOptions } from "../catalogue/options.ts";
-
-/** A setup with its names in OpenCode. */
-export interface Loaded {
-  setup: Setup;
-  catalogue: Catalogue;
-}
 
 /** The bridge of one folder. Hosts hand it to the function of each moment; only those change it. */
 export interface Bridge extends Loaded {

@@ -13,6 +13,12 @@ export interface Catalogue {
   clashes: { item: Agent | Skill | Server; name?: string }[];
 }
 
+/** A setup with its names in OpenCode. */
+export interface Loaded {
+  setup: Setup;
+  catalogue: Catalogue;
+}
+
 /** The names that the user has defined in OpenCode itself. */
 export type Taken = Partial<Record<"agents" | "commands" | "skills" | "servers", ReadonlySet<string>>>;
 

@@ -1,6 +1,5 @@
 import { basename, resolve } from "node:path";
 import { EVENTS, type Payload } from "../hooks/mod.ts";
-import { SUBJECTS } from "../report/matchers.ts";
 import { TOOLS } from "../opencode/tools/table.ts";
 import { HOOK_EVENTS, type HookEvent } from "../claude/mod.ts";
 import { resolveWritten } from "../setup/paths.ts";
@@ -95,7 +94,7 @@ export async function readTrial(context: Context, places: Places): Promise<Trial
   const usual = {
     permission_mode: "default",
     ...USUAL_FIELDS[event],
-    ...field && SUBJECTS[event] && { [field]: SUBJECTS[event][0] },
+    ...field && EVENTS[event].subjects && { [field]: EVENTS[event].subjects[0] },
   };
   const typed = isCall
     ? callFields(words[0] ?? given.tool_name, words[1], fieldsOf(given.tool_input), places)

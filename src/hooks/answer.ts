@@ -2,7 +2,7 @@ import type { HookEvent } from "../claude/mod.ts";
 import type { Hook } from "../setup/types.ts";
 import { describeHook } from "./describe.ts";
 import { EVENTS } from "../claude/mod.ts";
-import type { HookRun, Reply, Verdict } from "./types.ts";
+import type { HandlerOutput, HookRun, Verdict } from "./types.ts";
 import { silence } from "./verdict.ts";
 
 type Json = Record<string, unknown>;
@@ -77,7 +77,7 @@ function readJson(json: Json, event: HookEvent): Verdict {
 }
 
 /** Reads a handler's reply by Claude Code's rules for exit codes and output. */
-export function readReply(hook: Hook, event: HookEvent, reply: Reply): Pick<HookRun, "verdict" | "failure"> {
+export function readReply(hook: Hook, event: HookEvent, reply: HandlerOutput): Pick<HookRun, "verdict" | "failure"> {
   const { code, stdout, lingered } = reply;
   if (code === 0 && !stdout) return { verdict: silence() };
   const { blocks, plainContext } = EVENTS[event];

@@ -8,7 +8,7 @@ export { eventRow, EVENTS, type Support } from "../claude/mod.ts";
 export { fireHooks, sessionsFolder } from "./fire.ts";
 export { inheritedEnv } from "./handlers/command.ts";
 export { runHooks } from "./run.ts";
-export { type Matcher, matcherSelects, parseMatcher, selectHooks, type Subject } from "./select.ts";
+export { type Matcher, matcherSelects, type MatchTarget, parseMatcher, selectHooks } from "./select.ts";
 export {
   type AssistantReply,
   createTranscript,

@@ -7,7 +7,7 @@ import { runCommand } from "./handlers/command.ts";
 import { runHttp } from "./handlers/http.ts";
 import { runJudge } from "./handlers/judge.ts";
 import { runMcpTool } from "./handlers/mcp_tool.ts";
-import type { HookContext, HookRun, Payload, Reply } from "./types.ts";
+import type { HandlerOutput, HookContext, HookRun, Payload } from "./types.ts";
 import { silence } from "./verdict.ts";
 
 /** Longer text is saved to a file, and the model gets a preview. */
@@ -31,13 +31,13 @@ function fitted(text: string, { runtime, folder }: HookContext, limit = CONTEXT_
 }
 
 /** Runs a handler that is not a process, and stops waiting at its time limit whatever it does. */
-function runService(hook: Hook, payload: Payload, context: HookContext): Promise<Reply> {
+function runService(hook: Hook, payload: Payload, context: HookContext): Promise<HandlerOutput> {
   const { handler } = hook;
   const limit = new AbortController();
   const interrupt = () => limit.abort(new Error("it was interrupted"));
   const timer = setTimeout(() => limit.abort(new Error("it timed out")), timeoutOf(hook, payload));
   context.signal?.addEventListener("abort", interrupt);
-  return new Promise<Reply>((resolve, reject) => {
+  return new Promise<HandlerOutput>((resolve, reject) => {
     limit.signal.addEventListener("abort", () => reject(limit.signal.reason));
     if (handler.type === "http") runHttp(handler, payload, context, limit.signal).then(resolve, reject);
     else if (handler.type === "mcp_tool") runMcpTool(handler, payload, context, limit.signal).then(resolve, reject);
@@ -52,7 +52,7 @@ function runHook(hook: Hook, payload: Payload, context: HookContext): Promise<Ho
   const { handler } = hook;
   const started = context.runtime.now();
   const elapsed = () => context.runtime.now() - started;
-  const finished = (reply: Reply): HookRun => {
+  const finished = (reply: HandlerOutput): HookRun => {
     const { verdict, failure } = readReply(hook, payload.hook_event_name, reply);
     verdict.context = verdict.context.map((text) => fitted(text, context));
     verdict.block &&= fitted(verdict.block, context, REASON_LIMIT);
@@ -91,6 +91,9 @@ function runHook(hook: Hook, payload: Payload, context: HookContext): Promise<Ho
 /** Runs hooks side by side, and gives their runs in the order in which they ended. */
 export async function runHooks(hooks: readonly Hook[], payload: Payload, context: HookContext): Promise<HookRun[]> {
   const runs: HookRun[] = [];
-  await Promise.all(hooks.map(async (hook) => runs.push(await runHook(hook, payload, context))));
+  await Promise.all(hooks.map(async (hook) => {
+    context.onStart?.(hook);
+    runs.push(await runHook(hook, payload, context).finally(() => context.onEnd?.(hook)));
+  }));
   return runs;
 }

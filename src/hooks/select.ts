@@ -3,7 +3,7 @@ import type { Hook, Rule } from "../setup/types.ts";
 import { EVENTS } from "../claude/mod.ts";
 
 /** What an event is about, for matchers and `if`. */
-export interface Subject {
+export interface MatchTarget {
   /** The value of the event's matcher field. */
   name?: string;
   /** Further names that only a plain matcher answers to, such as OpenCode's own for a tool. */
@@ -27,7 +27,7 @@ export function parseMatcher(text: string | undefined): Matcher {
 }
 
 /** Whether a matcher selects a subject. */
-export function matcherSelects(matcher: Matcher, { name = "", aliases = [] }: Subject): boolean {
+export function matcherSelects(matcher: Matcher, { name = "", aliases = [] }: MatchTarget): boolean {
   if (typeof matcher === "string") return matcher === "any";
   const names = name === "Agent" ? [name, "Task"] : [name];
   if (matcher instanceof RegExp) return names.some((candidate) => matcher.test(candidate));
@@ -36,14 +36,14 @@ export function matcherSelects(matcher: Matcher, { name = "", aliases = [] }: Su
 
 const matchers = new WeakMap<Hook, Matcher>();
 
-function applies(hook: Hook, event: HookEvent, subject: Subject): boolean {
+function applies(hook: Hook, event: HookEvent, subject: MatchTarget): boolean {
   if (hook.event !== event) return false;
   if (!matchers.has(hook)) matchers.set(hook, EVENTS[event].matchOn ? parseMatcher(hook.matcher) : "any");
   return matcherSelects(matchers.get(hook)!, subject) && (!hook.condition || !!subject.satisfies?.(hook.condition));
 }
 
 /** The hooks that an event runs. Identical handlers from the same kind of source count once. */
-export function selectHooks(hooks: readonly Hook[], event: HookEvent, subject: Subject): Hook[] {
+export function selectHooks(hooks: readonly Hook[], event: HookEvent, subject: MatchTarget): Hook[] {
   const selected = hooks.filter((hook) => applies(hook, event, subject));
   if (selected.length < 2) return selected;
   const identity = (hook: Hook) =>

@@ -28,6 +28,8 @@ export interface Verdict {
   updatedInput?: Record<string, unknown>;
   /** The new tool response. */
   updatedOutput?: unknown;
+  /** What the model reads in place of the tool's output, when a hook's replacement was lost. It beats `updatedOutput`. */
+  withheld?: string;
   /** Permission updates that came with an approval. */
   updatedPermissions?: unknown[];
   /** More files for FileChanged to watch. */
@@ -49,7 +51,7 @@ export interface HookRun {
 }
 
 /** What a handler gave back, in the terms of a command hook. */
-export interface Reply {
+export interface HandlerOutput {
   /** The exit code. Absent when the handler never finished. */
   code?: number;
   /** Standard output. */
@@ -88,6 +90,10 @@ export interface HookContext {
   folder: string;
   /** Hears of each `CLAUDE_ENV_FILE` that is handed out. */
   onEnvFile?(file: string): void;
+  /** Hears that a hook starts, so that a UI can show its `statusMessage`. */
+  onStart?(hook: Hook): void;
+  /** Hears that a started hook is no longer waited for: it has ended, or goes on in the background. */
+  onEnd?(hook: Hook): void;
   /** Hears of a background hook's end. `wake` is the text of an `asyncRewake` hook that exited 2. */
   onLater?(run: HookRun, wake?: string): void;
   /** Serves `prompt` and `agent` handlers. */

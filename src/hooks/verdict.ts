@@ -15,6 +15,7 @@ export function foldVerdicts(verdicts: readonly Verdict[]): Verdict {
     notices: [...all.notices, ...one.notices],
     updatedInput: one.updatedInput ?? all.updatedInput,
     updatedOutput: one.updatedOutput ?? all.updatedOutput,
+    withheld: all.withheld ?? one.withheld,
     updatedPermissions: one.updatedPermissions ?? all.updatedPermissions,
     watchPaths: one.watchPaths ? [...all.watchPaths ?? [], ...one.watchPaths] : all.watchPaths,
   }), silence());

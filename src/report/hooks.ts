@@ -1,5 +1,4 @@
-import { profileOf } from "../opencode/profile.ts";
-import { eventSupport } from "../claude/mod.ts";
+import { eventSupport, type Profile } from "../claude/mod.ts";
 import { inheritedEnv } from "../hooks/handlers/command.ts";
 import { matchesWildcard } from "../text/wildcard.ts";
 import type { Env } from "../runtime/ports.ts";
@@ -49,8 +48,8 @@ function checkHttp(handler: Extract<Handler, { type: "http" }>, examined: Examin
 }
 
 /** How an event falls short on one OpenCode, if it does. */
-export function checkEvent(event: string, version: 1 | 2): Finding | undefined {
-  const support = eventSupport(profileOf(version), event);
+export function checkEvent(event: string, profile: Profile): Finding | undefined {
+  const support = eventSupport(profile, event);
   if (!support || support.level === "works") return undefined;
   return support.level === "none"
     ? finding("skipped", `${event} never fires. ${support.note}`, "Use it in Claude Code.")
@@ -60,7 +59,7 @@ export function checkEvent(event: string, version: 1 | 2): Finding | undefined {
 /** What stands between a hook and working as it does in Claude Code. */
 export function checkHook(hook: Hook, examined: Examined): Finding[] {
   const { handler } = hook;
-  const difference = checkEvent(hook.event, examined.version);
+  const difference = checkEvent(hook.event, examined.profile);
   if (difference?.status === "skipped") return [difference];
   return [
     ...checkMatcher(hook, examined),

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import type { Profile } from "../claude/mod.ts";
 import { withoutSecrets } from "../runtime/secrets.ts";
 import type { Agent, Memory, Server, Skill } from "../setup/types.ts";
 import { checkHook } from "./hooks.ts";
@@ -15,7 +16,7 @@ const CLASH = finding(
 );
 const NO_LANGUAGE_CLIENT = finding("skipped", "OpenCode 2 runs no language servers.", "Use OpenCode 1 for it.");
 
-function skillDifferences({ model, modelInvocable, handoffs, argumentHint }: Skill, version: 1 | 2): Finding[] {
+function skillDifferences({ model, modelInvocable, handoffs, argumentHint }: Skill, profile: Profile): Finding[] {
   const onlyFirst = (field: string) =>
     finding("differs", `OpenCode 2 does not take "${field}".`, "Put what matters in the description.");
   return [
@@ -24,13 +25,13 @@ function skillDifferences({ model, modelInvocable, handoffs, argumentHint }: Ski
       'Its "model" applies when you type it, not when the model loads it.',
       "Type it to get that model.",
     ),
-    version === 2 && handoffs !== undefined && onlyFirst("handoffs"),
-    version === 2 && !!argumentHint && onlyFirst("argument-hint"),
+    profile.ignoredCommandFields.includes("handoffs") && handoffs !== undefined && onlyFirst("handoffs"),
+    profile.ignoredCommandFields.includes("argument-hint") && !!argumentHint && onlyFirst("argument-hint"),
   ].filter((difference) => !!difference);
 }
 
 /** Agents, skills, commands and servers, which have names in OpenCode. */
-function namedItems({ runtime, setup, catalogue, version }: Examined): Item[] {
+function namedItems({ runtime, setup, catalogue, profile }: Examined): Item[] {
   const names = (map: Map<string, unknown>) => new Map([...map].reverse().map(([name, item]) => [item, name]));
   const [agents, commands, skills, servers] = [
     catalogue.agents,
@@ -54,7 +55,7 @@ function namedItems({ runtime, setup, catalogue, version }: Examined): Item[] {
     ...setup.agents.map((agent) => named("agent", agent, agents!.get(agent))),
     ...setup.skills.map((skill) => {
       const as = skill.userInvocable && commands!.has(skill) ? `/${commands!.get(skill)}` : skills!.get(skill);
-      return named(skill.kind, skill, as, skillDifferences(skill, version));
+      return named(skill.kind, skill, as, skillDifferences(skill, profile));
     }),
     ...setup.servers.map((server) =>
       named("server", server, servers!.get(server), lost.has(server) ? [] : [checkServer(server)].flat())
@@ -64,18 +65,20 @@ function namedItems({ runtime, setup, catalogue, version }: Examined): Item[] {
 
 /** Everything that is in force, each with what would go wrong when it is used. */
 export function itemsInForce(examined: Examined, memory: Memory | undefined): Item[] {
-  const { runtime, setup, version } = examined;
+  const { runtime, setup, profile } = examined;
   const hooks = [...setup.hooks, ...[...setup.agents, ...setup.skills].flatMap(({ hooks }) => hooks)];
   return [
     ...hooks.map((hook) => itemOf({ kind: "hook", name: hookTitle(hook), file: hook.file }, checkHook(hook, examined))),
     ...(["deny", "ask", "allow"] as const).flatMap((list) =>
       setup.permissions[list].map((rule) =>
-        itemOf({ kind: "rule", name: `${list} ${withoutSecrets(rule.text)}`, file: rule.file }, [checkRuleTool(rule)])
+        itemOf({ kind: "rule", name: `${list} ${withoutSecrets(rule.text)}`, file: rule.file }, [
+          checkRuleTool(rule, profile),
+        ])
       )
     ),
     ...namedItems(examined),
     ...setup.languageServers.map(({ name, plugin, file, command, env }) =>
-      version === 2
+      !profile.runsLanguageServers
         ? itemOf({ kind: "lsp", name, file }, [NO_LANGUAGE_CLIENT])
         : itemOf({ kind: "lsp", name, nameInOpenCode: `${plugin?.name}:${name}`, file }, [
           checkProgram(runtime, command, setup.places.project, { ...runtime.env, ...env }),

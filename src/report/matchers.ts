@@ -1,33 +1,13 @@
 import { serverOf } from "../catalogue/catalogue.ts";
-import { eventRow } from "../claude/mod.ts";
+import { currentToolName, eventRow, type Profile, TOOLS } from "../claude/mod.ts";
 import { matcherSelects, parseMatcher } from "../hooks/select.ts";
 import { parseRule, patternFlaw, respelledTool } from "../setup/rule.ts";
 import type { Hook, Rule } from "../setup/types.ts";
-import { PATCH_TOOL, TOOLS } from "../opencode/tools/table.ts";
 import { finding } from "./item.ts";
 import type { Examined, Finding } from "./types.ts";
 
-/** Claude Code's tools that have no counterpart in OpenCode. */
-const ABSENT_TOOLS: readonly string[] = (
-  "MultiEdit NotebookEdit NotebookRead PowerShell LS BashOutput KillShell KillBash Monitor SlashCommand TodoRead " +
-  "EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop " +
-  "SendMessage TeamCreate TeamDelete ToolSearch CronCreate CronDelete CronList"
-).split(" ");
-
-/** For the events whose subjects are few: those that occur in OpenCode, the usual one first. */
-export const SUBJECTS: Readonly<Record<string, readonly string[] | undefined>> = {
-  SessionStart: ["startup", "resume", "compact"],
-  Setup: ["init", "maintenance"],
-  InstructionsLoaded: ["session_start", "nested_traversal", "path_glob_match", "include", "compact"],
-  Notification: ["permission_prompt", "idle_prompt"],
-  ConfigChange: ["project_settings", "user_settings", "local_settings", "policy_settings"],
-  PreCompact: ["manual", "auto"],
-  PostCompact: ["manual", "auto"],
-  SessionEnd: ["other", "prompt_input_exit"],
-};
-
-const NAMES = [...TOOLS.map(({ name }) => name), "Task"];
-const IDS = [...TOOLS.flatMap(({ id }) => id), ...PATCH_TOOL];
+const presentTools = ({ toolIds }: Profile) => [...toolIds.keys()];
+const absentTools = ({ toolIds }: Profile) => [...TOOLS.keys()].filter((name) => !toolIds.has(name));
 
 const NO_TOOL = finding("off", "OpenCode has no such tool, so there is nothing to decide.", "Keep it for Claude Code.");
 
@@ -35,44 +15,48 @@ const absent = (tools: string[]) =>
   finding("skipped", `OpenCode has no tool like ${tools.join(" or ")}.`, "Use it in Claude Code.");
 
 /** What is wrong with one name in a list of tools. */
-function checkTool(name: string): Finding | undefined {
-  if (NAMES.includes(name) || IDS.includes(name) || serverOf(name)) return undefined;
-  if (ABSENT_TOOLS.includes(name)) return absent([name]);
+function checkTool(name: string, profile: Profile): Finding | undefined {
+  if (profile.toolIds.has(currentToolName(name)) || profile.toolAliases.includes(name) || serverOf(name)) {
+    return undefined;
+  }
+  if (TOOLS.has(name)) return absent([name]);
   if (name.startsWith("mcp__")) return finding("fails", `${name} is a server, not a tool.`, `Write ${name}__.*`);
   const spelled = respelledTool(name);
   if (spelled) return finding("fails", `No tool is named ${name}: case matters.`, `Write ${spelled}.`);
   // The tools of OpenCode's plugins keep their ids, which are in lower case.
   const status = /^[a-z][\w-]*$/.test(name) ? "differs" : "fails";
-  return finding(status, `No built-in tool is named ${name}.`, `Name one of ${NAMES.join(", ")}.`);
+  return finding(status, `No built-in tool is named ${name}.`, `Name one of ${presentTools(profile).join(", ")}.`);
 }
 
 /** Why a rule's tool is never called. A wrong letter case, or a pattern that it cannot take, is reported on loading. */
-export function checkRuleTool(rule: Rule): Finding | undefined {
+export function checkRuleTool(rule: Rule, profile: Profile): Finding | undefined {
   const { tool } = rule;
-  if (ABSENT_TOOLS.includes(tool)) return NO_TOOL;
-  if (NAMES.includes(tool) || /^mcp__|\*/.test(tool) || patternFlaw(rule)) return undefined;
+  if (absentTools(profile).includes(tool)) return NO_TOOL;
+  if (TOOLS.has(tool) || /^mcp__|\*/.test(tool) || patternFlaw(rule)) return undefined;
   return finding("differs", `No built-in tool is named ${tool}.`, "Check the name.");
 }
 
-function checkToolList(names: string[]): Finding[] {
-  const faults = names.flatMap((name) => checkTool(name) ?? []);
+function checkToolList(names: string[], profile: Profile): Finding[] {
+  const faults = names.flatMap((name) => checkTool(name, profile) ?? []);
   if (faults.length === names.length) return faults;
   // The hook still fires, and `Edit|MultiEdit` misses nothing.
   return faults.filter(({ status }) => status !== "skipped").map((fault) => ({ ...fault, status: "differs" }));
 }
 
-function checkToolPattern(pattern: RegExp, { matcher = "" }: Hook, { catalogue }: Examined): Finding[] {
-  if (NAMES.some((name) => pattern.test(name)) || matcher.includes("__")) return [];
-  const lacking = ABSENT_TOOLS.filter((name) => pattern.test(name));
+function checkToolPattern(pattern: RegExp, { matcher = "" }: Hook, { catalogue, profile }: Examined): Finding[] {
+  if (presentTools(profile).some((name) => matcherSelects(pattern, { name })) || matcher.includes("__")) return [];
+  const lacking = absentTools(profile).filter((name) => pattern.test(name));
   if (lacking.length > 0) return [absent(lacking)];
   if (["server", ...catalogue.servers.keys()].some((name) => pattern.test(`mcp__${name}__tool`))) return [];
-  return [finding("fails", "Its matcher matches no built-in tool.", `Match one of ${NAMES.join(", ")}.`)];
+  return [
+    finding("fails", "Its matcher matches no built-in tool.", `Match one of ${presentTools(profile).join(", ")}.`),
+  ];
 }
 
 /** A permission rule is a common mistake for a matcher. As a regular expression, `Bash(.*)` does match. */
 function checkRuleAsMatcher({ matcher = "", file }: Hook): Finding | undefined {
   const { tool = "" } = parseRule(matcher, "", file) ?? {};
-  if (!NAMES.includes(tool) || matcherSelects(parseMatcher(matcher), { name: tool })) return undefined;
+  if (!TOOLS.has(tool) || matcherSelects(parseMatcher(matcher), { name: tool })) return undefined;
   return finding(
     "fails",
     "Its matcher is a permission rule.",
@@ -105,11 +89,13 @@ export function checkMatcher(hook: Hook, examined: Examined): Finding[] {
     return [finding("fails", "Its matcher is not a valid regular expression.", "Write names, as in Edit|Write.")];
   }
   if (tool) {
-    const faults = Array.isArray(matcher) ? checkToolList(matcher) : checkToolPattern(matcher, hook, examined);
+    const faults = Array.isArray(matcher)
+      ? checkToolList(matcher, examined.profile)
+      : checkToolPattern(matcher, hook, examined);
     return [...faults, ...checkServers(hook, examined)];
   }
 
-  const subjects = SUBJECTS[hook.event];
+  const subjects = eventRow(hook.event)?.subjects;
   if (subjects && !subjects.some((name) => matcherSelects(matcher, { name }))) {
     return [finding("skipped", `Its matcher matches no ${matchOn} in OpenCode.`, `Match ${subjects.join(", ")}.`)];
   }

@@ -6,8 +6,10 @@
  *
  * @module
  */
+export { describeDiagnostic, inactiveGuards } from "./guards.ts";
+export { statusReport } from "./status.ts";
 export { finding, isFaulty, itemOf } from "./item.ts";
 export { createReport } from "./report.ts";
 export { reportText } from "./text.ts";
 export type { Examined, Finding, Item, Report, Status } from "./types.ts";
-export { hookTitle, shortener, type Style } from "./words.ts";
+export { hookTitle, hookTrigger, printable, shortener, type Style } from "./words.ts";

@@ -3,7 +3,6 @@ import manifest from "../../deno.json" with { type: "json" };
 import { brief } from "../hooks/describe.ts";
 import { withoutSecrets } from "../runtime/secrets.ts";
 import { serverName } from "../setup/items/collection.ts";
-import { loadMemory } from "../setup/memory.ts";
 import type { Diagnostic, PermissionMode, Waiting } from "../setup/types.ts";
 import { byStatus, finding, itemOf } from "./item.ts";
 import { itemsInForce } from "./items.ts";
@@ -47,8 +46,7 @@ function identity({ kind, name = "", file }: Pick<Item, "kind" | "file"> & { nam
  * @param opencode OpenCode's whole version, where it is known.
  */
 export function createReport(examined: Examined, installation: Item[] = [], opencode?: string): Report {
-  const { runtime, setup, version } = examined;
-  const memory = examined.memory === false ? undefined : loadMemory(runtime, setup);
+  const { setup, profile, memory } = examined;
   const items = [...installation, ...itemsInForce(examined, memory)];
   const inForce = new Map(items.map((item) => [identity(item), item]));
   inForce.delete(undefined);
@@ -82,7 +80,7 @@ export function createReport(examined: Examined, installation: Item[] = [], open
 
   return {
     version: manifest.version,
-    opencode: opencode ?? `${version}`,
+    opencode: opencode ?? profile.name.replace("OpenCode ", ""),
     project: setup.places.project,
     trustedBy: setup.trustedBy,
     unmatched: unmatchedCall(setup.permissions.defaultMode),

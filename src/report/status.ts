@@ -1,12 +1,15 @@
-import type { Bridge } from "../bridge/state.ts";
-import { summarizeRun } from "../hooks/mod.ts";
-import { createReport, hookTitle, reportText, shortener } from "./mod.ts";
+import { type HookRun, summarizeRun } from "../hooks/mod.ts";
+import { createReport } from "./report.ts";
+import { reportText } from "./text.ts";
+import type { Examined } from "./types.ts";
+import { hookTitle, shortener } from "./words.ts";
 
 const SHOWN_RUNS = 10;
 
 /** What `/claude-bridge` shows: the doctor's summary, and the latest hook runs. */
-export function statusReport({ runtime, setup, catalogue, host, options, recentRuns }: Bridge): string {
-  const report = createReport({ runtime, setup, catalogue, version: host.version, memory: options.memory });
+export function statusReport(examined: Examined, recentRuns: readonly HookRun[]): string {
+  const { runtime, setup } = examined;
+  const report = createReport(examined);
   const short = shortener(setup.places);
   const runs = recentRuns.slice(-SHOWN_RUNS)
     .map((run) => `  ${short(hookTitle(run.hook))}  ${summarizeRun(run)}, ${run.ms} ms`);

@@ -1,6 +1,7 @@
+import { counted } from "../text/plural.ts";
 import { isFaulty } from "./item.ts";
 import { type Item, type Report, type Status, STATUSES } from "./types.ts";
-import { counted, PLAIN, printable, shortener, type Style } from "./words.ts";
+import { PLAIN, printable, shortener, type Style } from "./words.ts";
 
 /** The screen that a report fits. */
 const ROWS = 40;

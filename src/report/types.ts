@@ -1,6 +1,7 @@
-import type { Loaded } from "../bridge/state.ts";
+import type { Loaded } from "../catalogue/catalogue.ts";
+import type { Profile } from "../claude/mod.ts";
 import type { Runtime } from "../runtime/ports.ts";
-import type { ItemKind, Setup } from "../setup/types.ts";
+import type { ItemKind, Memory, Setup } from "../setup/types.ts";
 
 /**
  * How an item fares, the worst first. `fails` is a fault in the setup, `skipped` is something that this OpenCode lacks,
@@ -50,8 +51,8 @@ export interface Report {
 /** What a report is made from. */
 export interface Examined extends Loaded {
   runtime: Runtime;
-  /** OpenCode's major version. */
-  version: 1 | 2;
-  /** `false` when memory files are switched off. */
-  memory?: boolean;
+  /** What the host can do. */
+  profile: Profile;
+  /** The memory files. Absent when they are switched off. */
+  memory?: Memory;
 }

@@ -9,9 +9,6 @@ export type Style = (colour: "red" | "yellow" | "green" | "gray" | "bold", text:
 /** The style that adds nothing. */
 export const PLAIN: Style = (_, text) => text;
 
-/** A number with its noun. */
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
 /** One line in which the characters that could steer a terminal, or hide text on it, are spelled out. */
 export function printable(text: string): string {
   return text.replace(

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { chmodSync, existsSync, mkdirSync, renameSync } from "node:fs";
 import { createCatalogue } from "../../src/catalogue/catalogue.ts";
-import { statusReport } from "../../src/report/status.ts";
+import { OPENCODE_2 } from "../../src/opencode/profile.ts";
+import { statusReport } from "../../src/report/mod.ts";
 import { checkProgram } from "../../src/report/programs.ts";
 import { checkShellLine } from "../../src/report/shell.ts";
 import { world } from "../setup/world.ts";
@@ -212,8 +213,8 @@ Deno.test("Inside OpenCode, the summary comes with the latest hook runs", async 
     [SETTINGS]: { hooks: { PostToolBatch: [group("", "true", "./gone.sh")] } },
   });
   const recentRuns = [{ event: "PostToolBatch", hook: setup.hooks[0], verdict: { block: "", context: [] }, ms: 12 }];
-  const bridge = { runtime, setup, catalogue: createCatalogue(setup), host: { version: 2 }, options: {}, recentRuns };
-  await t.assertSnapshot(statusReport(bridge));
+  const examined = { runtime, setup, catalogue: createCatalogue(setup), profile: OPENCODE_2 };
+  await t.assertSnapshot(statusReport(examined, recentRuns));
 });
 
 Deno.test("A report that is cut to a screen still says why hooks are off", async () => {

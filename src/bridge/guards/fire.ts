@@ -5,12 +5,12 @@ import {
   foldVerdicts,
   type HookContext,
   type HookRun,
+  type MatchTarget,
   type ModelQuestion,
   type Payload,
   runHooks,
   selectHooks,
   silence,
-  type Subject,
   summarizeRun,
   type Verdict,
 } from "../../hooks/mod.ts";
@@ -27,7 +27,7 @@ const RECENT_RUNS = 20;
 const CONVERSATION_LIMIT = 100_000;
 
 /** The hooks that an event would run in a session. Finding none costs no I/O. */
-export function hooksFor(bridge: Bridge, session: Session, event: HookEvent, subject: Subject = {}): Hook[] {
+export function hooksFor(bridge: Bridge, session: Session, event: HookEvent, subject: MatchTarget = {}): Hook[] {
   const active = bridge.setup.hooks.concat(
     bridge.catalogue.agents.get(session.agent)?.hooks ?? [],
     ...lineage(session).map(({ skillHooks }) => [...skillHooks]),
@@ -40,7 +40,7 @@ export function hooksFor(bridge: Bridge, session: Session, event: HookEvent, sub
 }
 
 /** A tool call as matchers and `if` see it. */
-export function subjectOf(bridge: Bridge, call: ToolCall): Subject {
+export function subjectOf(bridge: Bridge, call: ToolCall): MatchTarget {
   return { name: call.tool, aliases: call.aliases, satisfies: (rule) => bridge.policy.matches(rule, call) };
 }
 
@@ -120,7 +120,7 @@ export async function fire(
   session: Session,
   event: HookEvent,
   fields: Record<string, unknown> = {},
-  subject: Subject = { name: fields[EVENTS[event].matchOn ?? ""] as string | undefined },
+  subject: MatchTarget = { name: fields[EVENTS[event].matchOn ?? ""] as string | undefined },
 ): Promise<Verdict> {
   const hooks = hooksFor(bridge, session, event, subject);
   if (hooks.length === 0) return silence();

@@ -12,6 +12,7 @@ import { pluginText, readmeText } from "../converted.ts";
 import type { Files } from "../../opencode/install/copy.ts";
 import { projectCopy } from "../../opencode/install/entries.ts";
 import { editedFiles, projectFiles, wasWritten, writeProjectFiles } from "../../opencode/install/project_copy.ts";
+import { OPENCODE_1 } from "../../opencode/profile.ts";
 import { pluginFiles } from "../../opencode/install/survey.ts";
 
 /** A clone may have another name, so an earlier plugin file keeps its own. */
@@ -24,7 +25,7 @@ function pluginPath(runtime: Runtime, { places }: Setup, top: string): string {
 /** What will keep a hook from working here, or for a teammate. */
 function hookProblems(runtime: Runtime, setup: Setup): string[] {
   const { project, home } = setup.places;
-  const { items } = createReport({ runtime, setup, catalogue: createCatalogue(setup), version: 1, memory: false });
+  const { items } = createReport({ runtime, setup, catalogue: createCatalogue(setup), profile: OPENCODE_1 });
   const isTied = (command: string) => [project, home].some((folder) => command.includes(folder + sep));
   return [
     ...items.filter(isFaulty).flatMap(({ name, findings }) =>

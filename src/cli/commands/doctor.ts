@@ -2,6 +2,8 @@ import { optionsOf } from "../../catalogue/registrations.ts";
 import type { Version } from "../../opencode/client/locate.ts";
 import { createReport, finding, isFaulty, type Item, itemOf, reportText } from "../../report/mod.ts";
 import type { Runtime } from "../../runtime/ports.ts";
+import { profileOf } from "../../opencode/profile.ts";
+import { loadMemory } from "../../setup/mod.ts";
 import { kindAt } from "../../setup/files.ts";
 import { type Command, type Context, UsageError } from "../context.ts";
 import { loadAs, type Registered, type Survey, surveyOpenCode } from "../../opencode/install/survey.ts";
@@ -67,13 +69,14 @@ export const doctor: Command = async (context) => {
   const survey = surveyOpenCode(runtime, directory, version);
   const loaded = loadAs(runtime, survey, survey.registered);
   const options = optionsOf(survey.registered.map(({ registration }) => registration));
-  const memory = survey.registered.length === 0 || options.some(({ memory }) => memory !== false);
+  const hasMemory = survey.registered.length === 0 || options.some(({ memory }) => memory !== false);
   const own = [
     ...installation(runtime, survey, version),
     ...installed ? [] : [itemOf({ kind: "bridge", name: "OpenCode" }, [NO_OPENCODE])],
     ...version === 2 && loaded.setup.hooks.length ? [itemOf({ kind: "bridge", name: "environment" }, [SERVICE])] : [],
   ];
-  const report = createReport({ runtime, ...loaded, version, memory }, own, installed?.text);
+  const memory = hasMemory ? loadMemory(runtime, loaded.setup) : undefined;
+  const report = createReport({ runtime, ...loaded, profile: profileOf(version), memory }, own, installed?.text);
   terminal.print(
     flags.json
       ? JSON.stringify(report, null, 2)

@@ -1,19 +1,21 @@
 import { resolve } from "node:path";
 import { combine, type Ruling } from "../../bridge/guards/ruling.ts";
 import { claudeAgentName } from "../../catalogue/catalogue.ts";
-import type { Loaded } from "../../bridge/state.ts";
+import type { Loaded } from "../../catalogue/catalogue.ts";
 import { collectSecrets, withoutSecrets } from "../../runtime/secrets.ts";
 import { inheritedEnv } from "../../hooks/handlers/command.ts";
 import { fireHooks, type HookRun, type Payload, summarizeRun, type Verdict } from "../../hooks/mod.ts";
 import { checkEvent } from "../../report/hooks.ts";
 import { checkMatcher } from "../../report/matchers.ts";
-import { counted, hookTitle, hookTrigger, shortener } from "../../report/words.ts";
+import { counted } from "../../text/plural.ts";
+import { hookTitle, hookTrigger, shortener } from "../../report/words.ts";
 import { type Call, policyOf } from "../../permissions/mod.ts";
 import type { Env } from "../../runtime/ports.ts";
 import { fieldsOf, isString } from "../../setup/values.ts";
 import type { Command, Context } from "../context.ts";
 import { ownPolicy } from "../../opencode/install/policy.ts";
 import { loadAs, type Survey, surveyOpenCode, trustOf } from "../../opencode/install/survey.ts";
+import { OPENCODE_1 } from "../../opencode/profile.ts";
 import { readTrial, type Trial } from "../trial.ts";
 
 const LONGEST_ANSWER = 2000;
@@ -115,7 +117,7 @@ function silenced(attempt: Attempt): Set<string> {
     ...diagnostics.filter(({ unguarded, kind, name }) => unguarded || kind === "hook" && name === event)
       .map(({ file, name, cause, remedy }) => `${file}: ${name ? `${name}: ` : ""}${cause} ${remedy}`),
     ...passedOver.flatMap((hook) =>
-      checkMatcher(hook, { ...attempt, version: 1 }).filter(({ status }) => status === "fails")
+      checkMatcher(hook, { ...attempt, profile: OPENCODE_1 }).filter(({ status }) => status === "fails")
         .map(({ cause, remedy }) => `${hook.file}: ${hookTrigger(hook)}: ${cause} ${remedy}`)
     ),
   ]);
@@ -150,7 +152,7 @@ export const tryOut: Command = async (context) => {
   const held = loaded.setup.waiting.filter(({ kind, name }) =>
     kind === "hook" ? name === event : kind === "rule" && event === "PreToolUse"
   );
-  const never = checkEvent(event, 1);
+  const never = checkEvent(event, OPENCODE_1);
   const counts = [["hook", "hook"], ["rule", "allow rule"]].flatMap(([kind, noun]) => {
     const { length } = held.filter((each) => each.kind === kind);
     return length > 0 ? counted(length, noun!) : [];

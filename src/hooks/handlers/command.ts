@@ -5,7 +5,7 @@ import { tolerating } from "../../runtime/tolerating.ts";
 import type { Handler, Hook, Setup } from "../../setup/types.ts";
 import { fillVariables, pluginVariables } from "../../setup/variables.ts";
 import { EVENTS } from "../../claude/mod.ts";
-import type { HookContext, Payload, Reply } from "../types.ts";
+import type { HandlerOutput, HookContext, Payload } from "../types.ts";
 
 const environments = new WeakMap<Setup, Env>();
 let envFiles = 0;
@@ -54,7 +54,7 @@ function environment({ plugin, skillFolder }: Hook, payload: Payload, context: H
   return env;
 }
 
-function replyOf({ ending, code, stdout, stderr, lingered }: Outcome): Reply {
+function replyOf({ ending, code, stdout, stderr, lingered }: Outcome): HandlerOutput {
   if (ending === "exited" && code !== null) return { code, stdout, stderr, lingered };
   const causes = { exited: "a signal ended it", timeout: "it timed out", aborted: "it was interrupted" };
   return { stdout: "", stderr: ending === "failed" ? `it could not start: ${stderr}` : causes[ending] };
@@ -67,7 +67,7 @@ export async function runCommand(
   payload: Payload,
   context: HookContext,
   limits: { timeout: number; signal?: AbortSignal; onOutput(text: string): void },
-): Promise<Reply> {
+): Promise<HandlerOutput> {
   const { runtime, setup } = context;
   const cwd = setup.places.project;
   const paths = () => ({ CLAUDE_PROJECT_DIR: cwd, ...hook.plugin && pluginVariables(hook.plugin) });

@@ -1,6 +1,6 @@
 import { matchesWildcard } from "../../text/wildcard.ts";
 import type { Handler } from "../../setup/types.ts";
-import type { HookContext, Payload, Reply } from "../types.ts";
+import type { HandlerOutput, HookContext, Payload } from "../types.ts";
 import { inheritedEnv } from "./command.ts";
 
 const BODY_LIMIT = 8 * 1024 * 1024;
@@ -11,7 +11,7 @@ export async function runHttp(
   payload: Payload,
   context: HookContext,
   signal: AbortSignal,
-): Promise<Reply> {
+): Promise<HandlerOutput> {
   if (context.setup.settings.allowedHttpHookUrls?.some((pattern) => matchesWildcard(pattern, url)) === false) {
     throw new Error("its URL is not in allowedHttpHookUrls");
   }

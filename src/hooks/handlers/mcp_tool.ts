@@ -1,5 +1,5 @@
 import type { Handler } from "../../setup/types.ts";
-import type { HookContext, Payload, Reply } from "../types.ts";
+import type { HandlerOutput, HookContext, Payload } from "../types.ts";
 
 function fill(value: unknown, payload: Payload): unknown {
   if (Array.isArray(value)) return value.map((item) => fill(item, payload));
@@ -19,7 +19,7 @@ export async function runMcpTool(
   payload: Payload,
   { callTool }: HookContext,
   signal: AbortSignal,
-): Promise<Reply> {
+): Promise<HandlerOutput> {
   if (!callTool) throw new Error("an mcp_tool hook needs a running OpenCode");
   const name = `mcp__${server}__${tool}`.replace(/[^\w-]/g, "_");
   return { code: 0, stdout: await callTool(name, fill(input, payload) as Record<string, unknown>, signal), stderr: "" };

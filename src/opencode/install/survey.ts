@@ -3,7 +3,7 @@ import manifest from "../../../deno.json" with { type: "json" };
 import { createCatalogue, type Taken } from "../../catalogue/catalogue.ts";
 import type { Registration } from "../../catalogue/options.ts";
 import { loadRegistered, optionsOf } from "../../catalogue/registrations.ts";
-import type { Loaded } from "../../bridge/state.ts";
+import type { Loaded } from "../../catalogue/catalogue.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { kindAt, type Reader, readText } from "../../setup/files.ts";
 import { loadSetup } from "../../setup/load.ts";

@@ -1,4 +1,4 @@
-import type { Loaded } from "../../bridge/state.ts";
+import type { Loaded } from "../../catalogue/catalogue.ts";
 import type { Agent } from "../../setup/types.ts";
 
 const COLOURS = new Map(Object.entries({

@@ -1,7 +1,7 @@
 import { createCatalogue, isCompanion, type Taken } from "../../catalogue/catalogue.ts";
 import type { BridgeOptions, Registration } from "../../catalogue/options.ts";
 import { loadRegistered, optionsOf } from "../../catalogue/registrations.ts";
-import type { Loaded } from "../../bridge/state.ts";
+import type { Loaded } from "../../catalogue/catalogue.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 
 /** One project folder in one OpenCode. */

@@ -1,4 +1,4 @@
-import type { Loaded } from "../../bridge/state.ts";
+import type { Loaded } from "../../catalogue/catalogue.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import type { Transport } from "../../setup/types.ts";
 

@@ -64,7 +64,7 @@ function addPowers({ loading, servers }: Collection, supplier: Supplier, agent: 
   const { file, name } = agent;
   if (fields.hooks) {
     const hooks = parseHooks(loading, fields.hooks, originOf(supplier, file)).hooks
-      .map((hook) => hook.event === "Stop" ? { ...hook, event: "SubagentStop" } : hook);
+      .map((hook) => hook.event === "Stop" ? { ...hook, event: "SubagentStop" as const } : hook);
     agent.hooks = activeHooks(loading, hooks, supplier.trusted);
   }
   const floor = supplier.trusted ? undefined : "dontAsk";

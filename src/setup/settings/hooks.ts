@@ -84,6 +84,7 @@ export function parseHooks(loading: Loading, block: unknown, origin: Origin, ski
           } else {
             const hook: Hook = { ...origin, event, matcher, condition, handler, timeout: fields.timeout as number };
             if (fields.onFailure === "block") hook.blockOnFailure = true;
+            if (isString(fields.statusMessage)) hook.statusMessage = fields.statusMessage;
             result.hooks.push(skillFolder ? { ...hook, skillFolder, once: fields.once === true } : hook);
           }
         }

@@ -1,3 +1,4 @@
+import type { HookEvent } from "../../claude/mod.ts";
 import type { Origin } from "./origin.ts";
 
 /** One permission rule, such as `Bash(git push *)`. */
@@ -49,7 +50,7 @@ export type Handler =
 /** One handler, with the event and the conditions under which it runs. */
 export interface Hook extends Origin {
   /** One of Claude Code's event names. An agent's `Stop` is stored as `SubagentStop`. */
-  event: string;
+  event: HookEvent;
   /** The group's matcher, as written. */
   matcher?: string;
   /** The handler's `if`. */
@@ -58,6 +59,8 @@ export interface Hook extends Origin {
   handler: Handler;
   /** Seconds. */
   timeout?: number;
+  /** What a UI shows while it runs. */
+  statusMessage?: string;
   /** Runs once a session. Set for skills only. */
   once?: boolean;
   /** `onFailure: "block"`. */

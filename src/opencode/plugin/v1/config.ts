@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { hostAgentName, STATUS_COMMAND, STATUS_DESCRIPTION, type Taken } from "../../../catalogue/catalogue.ts";
 import { optionsOf } from "../../../catalogue/registrations.ts";
-import type { Loaded } from "../../../bridge/state.ts";
+import type { Loaded } from "../../../catalogue/catalogue.ts";
 import { xdgFolder } from "../../../runtime/folders.ts";
 import type { Server, Skill } from "../../../setup/types.ts";
 import { agentFields, startingAgent } from "../agents.ts";

@@ -1,3 +1,5 @@
+import { loadMemory } from "../../../setup/mod.ts";
+import { OPENCODE_1 } from "../../profile.ts";
 import { grantsOf } from "../../../bridge/guards/grants.ts";
 import type { Host, Task } from "../../../bridge/host.ts";
 import { addSession, dropSession, openSession } from "../../../bridge/sessions.ts";
@@ -121,7 +123,12 @@ export function createHost(v1: V1): Host {
       if (state?.status === "completed" && state.title !== "Invalid Tool") return state.output;
       throw new Error(state?.status === "error" ? state.error : `OpenCode has no tool ${tool}`);
     },
-    status: async () => (await import("../../../report/status.ts")).statusReport(v1.bridge),
+    async status() {
+      const { runtime, setup, catalogue, options, recentRuns } = v1.bridge;
+      const memory = options.memory === false ? undefined : loadMemory(runtime, setup);
+      const { statusReport } = await import("../../../report/mod.ts");
+      return statusReport({ runtime, setup, catalogue, profile: OPENCODE_1, memory }, recentRuns);
+    },
     async wake(id, text) {
       await followUp(client, id, notesOf(v1, v1.bridge.sessions.get(id)!), text);
     },

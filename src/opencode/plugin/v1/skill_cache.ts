@@ -1,5 +1,5 @@
 import { basename, join, sep } from "node:path";
-import type { Loaded } from "../../../bridge/state.ts";
+import type { Loaded } from "../../../catalogue/catalogue.ts";
 import { xdgFolder } from "../../../runtime/folders.ts";
 import type { FileSystem } from "../../../runtime/ports.ts";
 import type { Skill } from "../../../setup/types.ts";

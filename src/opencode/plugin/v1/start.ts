@@ -1,6 +1,6 @@
 import type { PluginInput } from "@opencode-ai/plugin";
 import type { Registration } from "../../../catalogue/options.ts";
-import type { Loaded } from "../../../bridge/state.ts";
+import type { Loaded } from "../../../catalogue/catalogue.ts";
 import type { Log, Runtime } from "../../../runtime/ports.ts";
 import { consoleLog, createRuntime } from "../../../runtime/system.ts";
 import { type Folder, loadFolder, logLoading, shared } from "../folder.ts";

@@ -1,7 +1,7 @@
 import { closeBridge, createBridge } from "../../../bridge/bridge.ts";
 import { afterText } from "../../../bridge/moments/request.ts";
 import { shellEnv } from "../../../bridge/shell_env.ts";
-import type { Loaded } from "../../../bridge/state.ts";
+import type { Loaded } from "../../../catalogue/catalogue.ts";
 import { type Folder, folderOptions, loadFolder } from "../folder.ts";
 import type { ArgumentsOf, Client, Config } from "./api.ts";
 import { askTool } from "./dialog.ts";

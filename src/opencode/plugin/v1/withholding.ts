@@ -1,5 +1,5 @@
 import { agentWithholds, serverOf } from "../../../catalogue/catalogue.ts";
-import type { Loaded } from "../../../bridge/state.ts";
+import type { Loaded } from "../../../catalogue/catalogue.ts";
 import { namesTool } from "../../../permissions/tool_name.ts";
 import type { Agent } from "../../../setup/types.ts";
 import { inToolId, TOOLS } from "../../tools/table.ts";

@@ -1,6 +1,6 @@
 import { join, sep } from "node:path";
 import { createCatalogue, listedSkills } from "../../../catalogue/catalogue.ts";
-import type { Loaded } from "../../../bridge/state.ts";
+import type { Loaded } from "../../../catalogue/catalogue.ts";
 import { xdgFolder } from "../../../runtime/folders.ts";
 import type { Runtime } from "../../../runtime/ports.ts";
 import type { Origin, Server } from "../../../setup/types.ts";

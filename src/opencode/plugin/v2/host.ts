@@ -1,3 +1,5 @@
+import { loadMemory } from "../../../setup/mod.ts";
+import { OPENCODE_2 } from "../../profile.ts";
 import { grantsOf } from "../../../bridge/guards/grants.ts";
 import type { Host, Task } from "../../../bridge/host.ts";
 import { addSession, dropSession } from "../../../bridge/sessions.ts";
@@ -110,7 +112,12 @@ export function createHost(v2: V2): Host {
       );
       return textOf(content) || (typeof output === "string" ? output : JSON.stringify(output));
     },
-    status: async () => (await import("../../../report/status.ts")).statusReport(v2.bridge),
+    async status() {
+      const { runtime, setup, catalogue, options, recentRuns } = v2.bridge;
+      const memory = options.memory === false ? undefined : loadMemory(runtime, setup);
+      const { statusReport } = await import("../../../report/mod.ts");
+      return statusReport({ runtime, setup, catalogue, profile: OPENCODE_2, memory }, recentRuns);
+    },
     async wake(sessionID, text) {
       await ctx.session.synthetic({ sessionID, text, description: "Background hook" });
     },

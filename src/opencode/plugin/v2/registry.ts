@@ -1,6 +1,6 @@
 import { sep } from "node:path";
 import { createCatalogue } from "../../../catalogue/catalogue.ts";
-import type { Loaded } from "../../../bridge/state.ts";
+import type { Loaded } from "../../../catalogue/catalogue.ts";
 import { type Folder, loadFolder, logLoading } from "../folder.ts";
 import { runHeaderHelpers } from "../servers.ts";
 import type { Context } from "./api.ts";
