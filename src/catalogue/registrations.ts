@@ -1,12 +1,12 @@
 import type { Runtime } from "../runtime/ports.ts";
 import { loadSetup } from "../setup/load.ts";
-import type { Setup } from "../setup/types.ts";
+import type { Running, Setup } from "../setup/types.ts";
 import type { BridgeOptions, Registration } from "./options.ts";
 
 /** A converted plugin is already the repository's running code, so its hooks wait for no trust. */
-function repositoryHooks(runtime: Runtime, directory: string): Setup {
+function repositoryHooks(runtime: Runtime, directory: string, running?: Running): Setup {
   const env = { ...runtime.env, CLAUDE_BRIDGE_TRUST: directory };
-  const setup = loadSetup({ ...runtime, env }, directory, { sources: [], permissions: false });
+  const setup = loadSetup({ ...runtime, env }, directory, { sources: [], permissions: false }, running);
   return {
     ...setup,
     settings: { ...setup.settings, agent: undefined },
@@ -40,6 +40,7 @@ function merge(first: Setup, second: Setup): Setup {
     waiting: byValue(first.waiting, second.waiting)
       .filter(({ kind, file }) => kind !== "hook" || !hooks.some((hook) => hook.file === file)),
     watched: byValue(first.watched, second.watched),
+    itemPaths: union(first.itemPaths, second.itemPaths, (path) => path),
     diagnostics: byValue(first.diagnostics, second.diagnostics),
   };
 }
@@ -54,10 +55,10 @@ export function loadRegistered(
   runtime: Runtime,
   directory: string,
   registrations: readonly Registration[],
-  subfolders?: string[],
+  running?: Running,
 ): Setup {
   const distinct = new Map(optionsOf(registrations).map((options) => [JSON.stringify(options), options]));
-  const setups = [...distinct.values()].map((options) => loadSetup(runtime, directory, options, subfolders));
-  if (registrations.includes("repository")) setups.push(repositoryHooks(runtime, directory));
+  const setups = [...distinct.values()].map((options) => loadSetup(runtime, directory, options, running));
+  if (registrations.includes("repository")) setups.push(repositoryHooks(runtime, directory, running));
   return setups.reduce(merge);
 }

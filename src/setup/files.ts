@@ -15,6 +15,8 @@ export interface Reader {
   runtime: Runtime;
   /** The problems found so far. */
   diagnostics: Diagnostic[];
+  /** Takes the paths that were searched or read, where a caller wants to notice their changes. */
+  visited?: string[];
 }
 
 /** What a diagnostic is about. */

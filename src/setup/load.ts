@@ -18,17 +18,24 @@ import { activeHooks } from "./settings/hooks.ts";
 import { mergeSettings } from "./settings/merge.ts";
 import { poolPermissions } from "./settings/permissions.ts";
 import { readTrust, trustFile } from "./trust.ts";
-import type { Setup, SetupOptions } from "./types.ts";
+import type { Running, Setup, SetupOptions } from "./types.ts";
 import { stringsOf } from "./values.ts";
 
-function begin(runtime: Runtime, directory: string): { loading: Loading; state: ClaudeState } {
+function begin(
+  runtime: Runtime,
+  directory: string,
+  settingsTexts: Loading["settingsTexts"],
+): { loading: Loading; state: ClaudeState } {
   const reader: Reader = { runtime, diagnostics: [] };
   const places = findPlaces(runtime, directory);
   const state = readClaudeState(reader, places);
   const trust = readTrust(reader, places, state);
   // Claude Code rewrites its state file all the time, so it is watched only while trust may still arrive there.
   const watched = [{ file: trustFile(runtime) }, ...trust.by ? [] : [{ file: state.file }]];
-  return { loading: { ...reader, places, trust, waiting: [], watched, isOn: () => false }, state };
+  return {
+    loading: { ...reader, places, trust, waiting: [], watched, visited: [], settingsTexts, isOn: () => false },
+    state,
+  };
 }
 
 function openPlugins(loading: Loading, files: SettingsFile[], loose: FolderPlugin[], options: SetupOptions): Package[] {
@@ -38,7 +45,7 @@ function openPlugins(loading: Loading, files: SettingsFile[], loose: FolderPlugi
 
   const { runtime, places } = loading;
   const env = { ...runtime.env, CLAUDE_CONFIG_DIR: choice.claudeConfigDir ?? runtime.env.CLAUDE_CONFIG_DIR };
-  const other = begin({ ...runtime, env }, resolve(places.project, choice.cwd ?? "")).loading;
+  const other = begin({ ...runtime, env }, resolve(places.project, choice.cwd ?? ""), loading.settingsTexts).loading;
   const otherFiles = readSettingsFiles(other);
   const isNews = ({ name, file }: Loading["waiting"][number]) =>
     name === "enabledPlugins" && !files.some((known) => known.file === file);
@@ -51,15 +58,14 @@ function openPlugins(loading: Loading, files: SettingsFile[], loose: FolderPlugi
  * with a file becomes a diagnostic.
  *
  * @param directory The folder in which the session starts.
- * @param subfolders Folders below it whose own skills have come into play.
  */
 export function loadSetup(
   runtime: Runtime,
   directory: string,
   options: SetupOptions = {},
-  subfolders: string[] = [],
+  { subfolders = [], settingsTexts = new Map() }: Running = {},
 ): Setup {
-  const { loading, state } = begin(runtime, directory);
+  const { loading, state } = begin(runtime, directory, settingsTexts);
   const { places, trust, waiting, watched, diagnostics } = loading;
   const files = readSettingsFiles(loading);
   const settings = mergeSettings(loading, files, state.project);
@@ -101,6 +107,7 @@ export function loadSetup(
     plugins: packages.map(({ plugin }) => plugin),
     waiting,
     watched,
+    itemPaths: [...new Set(loading.visited)],
     diagnostics,
   };
 }

@@ -12,6 +12,10 @@ export interface Loading extends Reader {
   waiting: Waiting[];
   /** The files that matter mid-session. */
   watched: WatchedFile[];
+  /** The paths of items. */
+  visited: string[];
+  /** The text in force of each settings file. */
+  settingsTexts: Map<string, string | undefined>;
   /** Whether the user's switches leave a hook on. */
   isOn(hook: Hook): boolean;
 }

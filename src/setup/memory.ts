@@ -1,21 +1,34 @@
 import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Runtime } from "../runtime/ports.ts";
-import { kindAt, type Reader, readText } from "./files.ts";
+import { kindAt, readText } from "./files.ts";
 import { globMatcher } from "./memory/globs.ts";
-import { hasClaudeFile, readFolder, type Reading, readMemoryFile, readRules } from "./memory/reading.ts";
+import {
+  hasClaudeFile,
+  isRefused,
+  memorySearch,
+  readFolder,
+  type Reading,
+  readMemoryFile,
+  readRules,
+} from "./memory/reading.ts";
 import { chooseStyle } from "./memory/styles.ts";
 import { ancestry, isInside } from "./paths.ts";
 import { realOr } from "./places.ts";
 import type { Memory, MemoryFile, Setup } from "./types.ts";
+import { locate } from "./walk.ts";
 
 const INDEX_LINES = 200;
 const INDEX_CHARACTERS = 25_000;
 
 /** The start of the index of what Claude Code has noted about this project. */
-function autoMemory(reader: Reader, { places, settings }: Setup): MemoryFile[] {
+function autoMemory(reading: Reading): MemoryFile[] {
+  const { places, settings } = reading.setup;
+  if (!settings.autoMemory) return [];
   const usual = join(places.config, "projects", places.checkout.replace(/[^A-Za-z0-9]/g, "-"), "memory");
   const file = join(settings.autoMemoryFolder ?? usual, "MEMORY.md");
-  const whole = settings.autoMemory ? readText(reader, { kind: "memory", file }) : undefined;
+  const real = locate(memorySearch(reading, "AutoMem"), file)?.real;
+  if (!real || file !== real && isRefused(reading, file, [real])) return [];
+  const whole = readText(reading, { kind: "memory", file });
   const text = whole?.trim().slice(0, INDEX_CHARACTERS).split("\n", INDEX_LINES).join("\n");
   return text ? [{ file, type: "AutoMem", text }] : [];
 }
@@ -29,10 +42,25 @@ function excluder({ settings, places }: Setup): (file: string) => boolean {
   return (file) => matches(fromTop(file));
 }
 
-/** Reads the instructions of a setup: CLAUDE.md files, their imports, rules, auto memory and the output style. */
-export function loadMemory(runtime: Runtime, setup: Setup): Memory {
+/**
+ * Reads the instructions of a setup: CLAUDE.md files, their imports, rules, auto memory and the output style.
+ *
+ * @param mayRead Whether a model may read a path. It is asked about the project's files, every import, and wherever a
+ * link leads.
+ */
+export function loadMemory(runtime: Runtime, setup: Setup, mayRead: Reading["mayRead"] = () => true): Memory {
   const { project, root, checkout, config, managed } = setup.places;
-  const reading: Reading = { runtime, diagnostics: [], setup, seen: new Set(), imported: 0, excludes: excluder(setup) };
+  const visited: string[] = [];
+  const reading: Reading = {
+    runtime,
+    diagnostics: [],
+    visited,
+    setup,
+    mayRead,
+    seen: new Set(),
+    imported: 0,
+    excludes: excluder(setup),
+  };
   // A worktree inside its main checkout has its own copy of that checkout's files.
   const folders = ancestry(project).reverse().filter((folder) => isInside(root, folder) || !isInside(checkout, folder));
   const agentsFile = !folders.some((folder) => hasClaudeFile(reading, folder));
@@ -53,7 +81,7 @@ export function loadMemory(runtime: Runtime, setup: Setup): Memory {
       ...readRules(reading, join(config, "rules"), "User"),
     ], project),
     ...folders.flatMap((folder) => sortOut(readFolder(reading, folder, agentsFile), folder)),
-    ...autoMemory(reading, setup),
+    ...autoMemory(reading),
   ];
 
   /** Each subfolder is read once, with its own copy of what is already in: a sibling may never be touched. */
@@ -69,7 +97,10 @@ export function loadMemory(runtime: Runtime, setup: Setup): Memory {
   return {
     always,
     conditional: waiting.map(({ file }) => file),
-    style: chooseStyle(reading, setup),
+    style: chooseStyle(reading),
+    get paths(): string[] {
+      return [...new Set(visited)];
+    },
     diagnostics: reading.diagnostics,
     forFile(touched) {
       const written = resolve(project, touched);

@@ -12,6 +12,7 @@ export { loadSetup } from "./load.ts";
 export { loadMemory } from "./memory.ts";
 export { parseRule } from "./rule.ts";
 export { describeHandler } from "./settings/hooks.ts";
+export { readSettingsText, type SettingsText } from "./settings/files.ts";
 export { grantTrust, revokeTrust, trustFile } from "./trust.ts";
 export type * from "./types.ts";
 export { fillVariables, pluginVariables } from "./variables.ts";

@@ -54,11 +54,23 @@ export function flagOf(value: unknown): boolean | undefined {
   return /^(true|yes|on|1)$/i.test(word) ? true : /^(false|no|off|0)$/i.test(word) ? false : undefined;
 }
 
+/** Joins again what YAML cut at a comma inside parentheses, as in `[Read, Agent(a, b)]`. */
+function rejoined(entries: string[]): string[] {
+  const joined: string[] = [];
+  let open = -1;
+  for (const entry of entries) {
+    const closes = open >= 0 && entry.endsWith(")") && !entry.includes("(");
+    joined.push(closes ? [...joined.splice(open), entry].join(", ") : entry);
+    if (closes || entry.includes("(")) open = entry.includes(")") ? -1 : joined.length - 1;
+  }
+  return joined;
+}
+
 /** The words of a list or a text, split at commas and spaces outside parentheses. */
 export function wordsOf(value: unknown): string[] {
   const words: string[] = [];
   if (!value) return words;
-  for (const text of stringsOf(value)) {
+  for (const text of rejoined(stringsOf(value))) {
     let start = 0;
     let depth = 0;
     // Brackets and quotes are what is left of a list that did not parse.

@@ -28,6 +28,7 @@ export interface Search {
 /** Where a search begins, or `undefined` when nothing is there. */
 export function locate(search: Search, path: string, names: string[] = []): Found | undefined {
   const { reader, kind: sought } = search;
+  reader.visited?.push(path);
   try {
     const kind = reader.runtime.fs.stat(path)?.kind;
     const real = kind && reader.runtime.fs.realPath(path);
@@ -55,8 +56,10 @@ export function entriesIfAny(reader: Reader, kind: ItemKind, folder: string): Fo
 export function enter(search: Search, folder: Found, { name, kind }: FolderEntry): Found | undefined {
   const path = folder.path + sep + name;
   const names = folder.names.concat(name);
+  if (kind === "directory") search.reader.visited?.push(path);
   if (kind !== "link") return { path, real: folder.real + sep + name, kind, names };
   if (search.reader.runtime.fs.realPath(path)) return locate(search, path, names);
+  search.reader.visited?.push(path);
   const subject = { kind: search.kind, file: path };
   return report(search.reader, "error", subject, "It is a link that leads nowhere.", "Repair or remove the link.");
 }

@@ -30,7 +30,7 @@ export function folderOptions({ registrations }: Folder): BridgeOptions {
 
 /** Reads a folder's setup, and names its items. */
 export function loadFolder({ runtime, directory, registrations, taken }: Folder, subfolders?: string[]): Loaded {
-  const setup = loadRegistered(runtime, directory, registrations, subfolders);
+  const setup = loadRegistered(runtime, directory, registrations, { subfolders });
   if (runtime.env.CLAUDE_BRIDGE_COMPANION) {
     // A read-only consultation can use no server, so it waits for none unless a guard needs one.
     const isUsed = runtime.env.CLAUDE_BRIDGE_COMPANION_WRITE ||

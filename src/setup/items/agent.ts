@@ -1,14 +1,14 @@
+import { currentToolName, mcpSpelling, respelledTool } from "../../claude/mod.ts";
 import { report, type Subject } from "../files.ts";
 import type { Document } from "../front_matter.ts";
 import { type Loading, originOf, type Supplier } from "../loading.ts";
-import { respelledTool } from "../rule.ts";
 import { activeHooks, parseHooks } from "../settings/hooks.ts";
 import { parseMode } from "../settings/permissions.ts";
 import type { Agent } from "../types.ts";
 import { isFields, isString, isStrings, listOf, textOf, wordsOf } from "../values.ts";
 import { fillVariables, pluginVariables } from "../variables.ts";
 import type { Found } from "../walk.ts";
-import { type Collection, fullName, isSafeName, modelOf, readItem, serverName, stemsOf } from "./collection.ts";
+import { type Collection, fullName, isSafeName, modelOf, readItem, stemsOf } from "./collection.ts";
 
 const MODES = ["primary", "subagent", "all"] as const;
 const IGNORED_IN_PLUGINS = ["hooks", "mcpServers", "permissionMode"];
@@ -17,10 +17,17 @@ const UNSUPPORTED = ["memory", "isolation", "initialPrompt"];
 function toolNames(value: unknown): string[] {
   const names: string[] = [];
   for (const word of wordsOf(value)) {
-    const bare = word.includes("(") ? word.slice(0, word.indexOf("(")) : word;
-    names.push(bare === "Task" ? "Agent" : bare);
+    names.push(currentToolName(word.includes("(") ? word.slice(0, word.indexOf("(")) : word));
   }
   return names;
+}
+
+/** The agents in each `Agent(a, b)` of a tool list. A bare `Agent`, `Agent(*)` or `*` beside them lifts the limit. */
+function callableAgents(tools: unknown): string[] | undefined {
+  const entries = wordsOf(tools).map((word) => word.split(/[()]/))
+    .filter(([tool]) => tool === "*" || currentToolName(tool!) === "Agent");
+  const names = entries.flatMap(([, inner = "*"]) => inner.split(",")).flatMap((name) => name.trim() || []);
+  return entries.length && !names.includes("*") ? names : undefined;
 }
 
 /** An agent's tool lists. When either cannot be read, it gets no tools, never all. */
@@ -72,7 +79,7 @@ function addPowers({ loading, servers }: Collection, supplier: Supplier, agent: 
   for (const entries of listOf(fields.mcpServers).filter(isFields)) {
     servers.push({ supplier, file, entries, owner: agent });
     // An agent gets its own servers whatever its tool list says.
-    if (supplier.trusted) agent.tools?.push(...Object.keys(entries).map((key) => `mcp__${serverName(key)}`));
+    if (supplier.trusted) agent.tools?.push(...Object.keys(entries).map((key) => `mcp__${mcpSpelling(key)}`));
   }
 }
 
@@ -107,6 +114,7 @@ export function addAgent(collection: Collection, supplier: Supplier, found: Foun
     description: textOf(fields.description)?.replaceAll("\\n", "\n") ?? `An agent of ${plugin?.name}`,
     prompt: plugin ? fillVariables(body, pluginVariables(plugin)) : body,
     tools,
+    callableAgents: tools?.includes("Agent") ? callableAgents(fields.tools) : undefined,
     disallowedTools,
     model: modelOf(fields.model),
     color: textOf(fields.color),

@@ -51,6 +51,7 @@ export function readItem(
   const offer = plugin ? kind + plugin.id : kind;
   if (seen.get(found.real) === offer) return undefined;
   seen.set(found.real, offer);
+  loading.visited.push(found.path);
   const text = (found.kind === "file" ? readOrdinary : readText)(loading, { kind, file: found.path }, TEXT_LIMIT);
   return text === undefined ? undefined : parseDocument(loading.runtime, text);
 }

@@ -8,6 +8,8 @@ import { textOf } from "../values.ts";
 import type { Collection } from "./collection.ts";
 import { collectAgents, collectCommands, collectSkills, reportWorkflows } from "./folders.ts";
 
+const COLLECTORS = [["agents", collectAgents], ["skills", collectSkills], ["commands", collectCommands]] as const;
+
 /** A plugin that lies in a skills folder. */
 export interface FolderPlugin {
   /** Its folder. */
@@ -18,9 +20,13 @@ export interface FolderPlugin {
 
 /** Collects the items of the organisation, the user and the project, and gives the plugins found among the skills. */
 export function collectUsual(collection: Collection): FolderPlugin[] {
-  const { places, trust, runtime } = collection.loading;
+  const { places, trust, runtime, visited } = collection.loading;
   type Place = [folder: string, Supplier];
-  const present = (list: Place[]) => list.filter(([folder]) => kindAt(runtime, folder) === "directory");
+  const present = (list: Place[]) =>
+    list.filter(([folder]) => {
+      visited.push(...COLLECTORS.map(([name]) => join(folder, name)));
+      return kindAt(runtime, folder) === "directory";
+    });
   const managed = present([[join(places.managed, ".claude"), { scope: "managed", trusted: true }]]);
   const user = present([[places.config, { scope: "user", trusted: true }]]);
   const project = present(
@@ -57,8 +63,6 @@ export function collectSubfolder(collection: Collection, folder: string): void {
   }
 }
 
-const COLLECTORS = [["agents", collectAgents], ["skills", collectSkills], ["commands", collectCommands]] as const;
-
 /** Collects the items of one entry of the `sources` option. */
 export function collectSource(collection: Collection, source: Source): void {
   const { loading } = collection;
@@ -66,6 +70,7 @@ export function collectSource(collection: Collection, source: Source): void {
   const dir = textOf(source?.dir);
   const root = dir && resolveWritten(dir, project, home);
   if (!root || kindAt(loading.runtime, root) !== "directory") {
+    if (root) loading.visited.push(root);
     const subject = { kind: "plugin", name: dir, file: root || project } as const;
     return report(loading, "warning", subject, "This entry of sources is not a folder.", 'Correct its "dir".');
   }
@@ -85,6 +90,7 @@ export function collectSource(collection: Collection, source: Source): void {
     else report(loading, "error", { kind: "plugin", name, file: root }, `"${key}" leaves its folder.`, "Correct it.");
   }
   const file = join(root, ".mcp.json");
+  loading.visited.push(file);
   const servers = readJson(loading, "server", file);
   if (servers) collection.servers.push({ supplier, file, entries: servers.mcpServers ?? servers });
 }

@@ -21,14 +21,29 @@ export interface Reading extends Reader {
   imported: number;
   /** Whether `claudeMdExcludes` leaves a file out. */
   excludes(file: string): boolean;
+  /** Whether the user's rules let a model read a file. */
+  mayRead(path: string): boolean;
 }
 
 type Type = MemoryFile["type"];
 
+function isProjects(type: Type): boolean {
+  return type === "Project" || type === "Local";
+}
+
+/** Whether any of these paths of a file is one that the user's rules refuse, which is then reported. */
+export function isRefused(reading: Reading, file: string, paths: string[]): boolean {
+  if ([...new Set(paths)].every((path) => reading.mayRead(path))) return false;
+  const cause = "It is left out, because a Read rule denies it.";
+  report(reading, "info", { kind: "memory", file }, cause, "Narrow that rule if the model should have it.");
+  return true;
+}
+
 /** A search whose links, when they are an untrusted repository's, may not bring in the user's other files. */
-export function memorySearch(reader: Reader, { trusted, places }: Setup, type: Type): Search {
+export function memorySearch(reader: Reading, type: Type): Search {
+  const { trusted, places } = reader.setup;
   const mayFollow = (file: string, real: string) => {
-    const foreign = !trusted && (type === "Project" || type === "Local") && isInside(places.root, file);
+    const foreign = !trusted && isProjects(type) && isInside(places.root, file);
     if (!foreign || isInside(places.root, real)) return true;
     const cause = "It links to a place outside the repository, which is not trusted.";
     return report(reader, "warning", { kind: "memory", file }, cause, "Run claude-bridge trust.") ?? false;
@@ -39,6 +54,7 @@ export function memorySearch(reader: Reader, { trusted, places }: Setup, type: T
 function readImport(reading: Reading, parent: MemoryFile, written: string, hops: number): MemoryFile[] {
   const { runtime, setup: { places, settings } } = reading;
   const file = resolveWritten(written, dirname(runtime.fs.realPath(parent.file) ?? parent.file), places.home);
+  reading.visited?.push(file);
   // Most words that start with @ are names of people or packages.
   const real = kindAt(runtime, file) === "file" && runtime.fs.realPath(file);
   if (!real || reading.seen.has(real)) return [];
@@ -47,8 +63,7 @@ function readImport(reading: Reading, parent: MemoryFile, written: string, hops:
       [];
   if (hops > IMPORT_HOPS) return skip(`it is more than ${IMPORT_HOPS} imports deep`, "Import it from higher up.");
   if (reading.imported > IMPORTS_LIMIT) return skip("the imports before it are too large", "Import less.");
-  const ofProject = parent.type === "Project" || parent.type === "Local";
-  if (ofProject && !settings.externalImports && !isInside(places.root, real)) {
+  if (isProjects(parent.type) && !settings.externalImports && !isInside(places.root, real)) {
     return skip("it lies outside the project", "Approve external imports when Claude Code asks, in this project.");
   }
   return readMemoryFile(reading, file, parent.type, { parent: parent.file, globs: parent.globs }, hops);
@@ -66,12 +81,14 @@ export function readMemoryFile(
   from?: "rule" | Pick<MemoryFile, "parent" | "globs">,
   hops = 0,
 ): MemoryFile[] {
-  const real = locate(memorySearch(reading, reading.setup, type), file)?.real;
+  const real = locate(memorySearch(reading, type), file)?.real;
   if (!real || reading.seen.has(real)) return [];
   const subject = { kind: "memory", file } as const;
   if (type !== "Managed" && (reading.excludes(file) || reading.excludes(real))) {
     return report(reading, "info", subject, "It is left out by claudeMdExcludes.", "Remove that pattern.") ?? [];
   }
+  // As in Claude Code, a rule that keeps the model out of `~/.claude` does not cost the user their own instructions.
+  if (isRefused(reading, file, hops || isProjects(type) ? [file, real] : file === real ? [] : [real])) return [];
   const source = readText(reading, subject);
   if (source === undefined) return [];
   if (hops) reading.imported += source.length;
@@ -93,15 +110,16 @@ export function readMemoryFile(
 
 /** Reads the rules in and below a folder. */
 export function readRules(reading: Reading, folder: string, type: Type): MemoryFile[] {
-  const search = memorySearch(reading, reading.setup, type);
+  const search = memorySearch(reading, type);
   return markdownFiles(search, locate(search, folder)).flatMap(({ path }) =>
     readMemoryFile(reading, path, type, "rule")
   );
 }
 
 /** A folder's `.claude`, unless that is the user's own, which is read apart. */
-function dotClaude({ runtime, setup }: Reading, folder: string): string | undefined {
+function dotClaude({ runtime, setup, visited }: Reading, folder: string): string | undefined {
   const real = runtime.fs.realPath(join(folder, ".claude"));
+  if (!real) visited?.push(join(folder, ".claude", "CLAUDE.md"), join(folder, ".claude", "rules"));
   return real && real !== runtime.fs.realPath(setup.places.config) ? join(folder, ".claude") : undefined;
 }
 

@@ -1,11 +1,11 @@
 import { basename, join } from "node:path";
-import { type Reader, readText, report } from "../files.ts";
+import { readText, report } from "../files.ts";
 import { parseDocument } from "../front_matter.ts";
-import type { Memory, Plugin, Setup } from "../types.ts";
+import type { Memory, Plugin } from "../types.ts";
 import { flagOf, textOf } from "../values.ts";
 import { fillVariables, pluginVariables } from "../variables.ts";
 import { locate, markdownFiles } from "../walk.ts";
-import { memorySearch } from "./reading.ts";
+import { isRefused, memorySearch, type Reading } from "./reading.ts";
 
 type Style = NonNullable<Memory["style"]>;
 
@@ -28,15 +28,16 @@ const BUILT_IN = new Map([
 ]);
 
 function stylesAt(
-  reader: Reader,
-  setup: Setup,
+  reader: Reading,
   path: string,
   type: "User" | "Project",
   plugin?: Plugin,
 ): (Style & { forced: boolean })[] {
-  const search = memorySearch(reader, setup, type);
+  const search = memorySearch(reader, type);
   const top = locate(search, path);
-  return (top?.kind === "file" ? [top] : markdownFiles(search, top)).flatMap(({ path: file }) => {
+  return (top?.kind === "file" ? [top] : markdownFiles(search, top)).flatMap(({ path: file, real }) => {
+    reader.visited?.push(file);
+    if (file !== real && isRefused(reader, file, [real])) return [];
     const source = readText(reader, { kind: "memory", file });
     if (source === undefined) return [];
     const { fields, body } = parseDocument(reader.runtime, source);
@@ -51,16 +52,16 @@ function stylesAt(
 }
 
 /** The output style in force: one that a plugin forces, else the one that the settings name. */
-export function chooseStyle(reader: Reader, setup: Setup): Style | undefined {
-  const { places, plugins, settings: { outputStyle: chosen = "default" } } = setup;
+export function chooseStyle(reader: Reading): Style | undefined {
+  const { places, plugins, settings: { outputStyle: chosen = "default" } } = reader.setup;
   const ofPlugins = plugins.flatMap((plugin) =>
-    (plugin.outputStyles ?? []).flatMap((path) => stylesAt(reader, setup, path, "User", plugin))
+    (plugin.outputStyles ?? []).flatMap((path) => stylesAt(reader, path, "User", plugin))
   );
   const isDefault = chosen.toLowerCase() === "default";
   const style = ofPlugins.find(({ forced }) => forced) ?? (isDefault ? undefined : [
-    ...stylesAt(reader, setup, join(places.managed, ".claude", "output-styles"), "User"),
-    ...places.folders.flatMap((folder) => stylesAt(reader, setup, join(folder, ".claude", "output-styles"), "Project")),
-    ...stylesAt(reader, setup, join(places.config, "output-styles"), "User"),
+    ...stylesAt(reader, join(places.managed, ".claude", "output-styles"), "User"),
+    ...places.folders.flatMap((folder) => stylesAt(reader, join(folder, ".claude", "output-styles"), "Project")),
+    ...stylesAt(reader, join(places.config, "output-styles"), "User"),
     ...ofPlugins,
   ].find(({ name }) => name === chosen));
   if (style || isDefault) return style && { name: style.name, file: style.file, text: style.text };

@@ -23,6 +23,7 @@ function collectMappedCommands(collection: Collection, pack: Package, commands: 
     const file = isString(source) ? declaredPath(loading, pack, source) : pack.file;
     const text = file && isString(source) ? readText(loading, { kind: "command", name, file }) : content;
     if (!file || !isString(text)) continue;
+    loading.visited.push(file);
     const document = parseDocument(loading.runtime, text);
     const given = { description, model, "argument-hint": argumentHint, "allowed-tools": allowedTools };
     for (const [key, value] of Object.entries(given)) if (value) document.fields[key] = value;

@@ -91,6 +91,7 @@ export function findInstalls(loading: Loading, files: SettingsFile[]): Install[]
   const folder = pluginsFolder(loading);
   const recordsFile = join(folder, "installed_plugins.json");
   loading.watched.push({ file: recordsFile });
+  loading.visited.push(recordsFile);
   const recordsOf = readRecords(loading, recordsFile);
   const known = readJson(loading, "plugin", join(folder, "known_marketplaces.json"));
   const declared = merged(files, "extraKnownMarketplaces");

@@ -50,6 +50,7 @@ function optionsOf(loading: Loading, id: string, file: string, declared: Fields,
 export function openPackage(loading: Loading, install: Install, config: unknown): Package | undefined {
   const { id, root, entry, catalogue } = install;
   const manifestFile = join(root, ".claude-plugin", "plugin.json");
+  loading.visited.push(manifestFile);
   const present = !!kindAt(loading.runtime, manifestFile);
   const manifest = present ? readJson(loading, "plugin", manifestFile, true) : {};
   if (!manifest) return undefined;
@@ -106,6 +107,7 @@ export function componentBlocks(
       return report(loading, "error", { kind, file: item }, "MCP bundles are not supported.", remedy) ?? [];
     }
     if (kind === "hook") loading.watched.push({ file: item });
+    else loading.visited.push(item);
     const fields = readJson(loading, kind, item, kind === "hook" || undefined);
     return fields ? { file: item, fields } : [];
   });

@@ -11,6 +11,7 @@ import { describeEntry } from "./transport.ts";
 /** The organisation's fixed set of servers, which leaves room for no other. */
 export function managedServers(loading: Loading): ServerBlock | undefined {
   const file = join(loading.places.managed, "managed-mcp.json");
+  loading.visited.push(file);
   if (!kindAt(loading.runtime, file)) return undefined;
   return {
     supplier: { scope: "managed", trusted: true },
@@ -23,6 +24,7 @@ export function managedServers(loading: Loading): ServerBlock | undefined {
 function projectServers(loading: Loading, files: SettingsFile[], state: ClaudeState, file: string): ServerBlock {
   const { trust, places } = loading;
   const listed = (key: string) => [...pooled(files, key), ...stringsOf(state.project[key])];
+  loading.visited.push(file);
   const stored = readJson(loading, "server", file) ?? {};
   if (!stored.mcpServers && Object.keys(stored).length) {
     const cause = 'It has no "mcpServers" key, so Claude Code reads nothing from it.';

@@ -1,9 +1,10 @@
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { GUARD_EVENTS } from "../../claude/mod.ts";
+import type { Runtime } from "../../runtime/ports.ts";
 import { parseJson, readJsonText, report } from "../files.ts";
 import type { Loading } from "../loading.ts";
 import { realOr } from "../places.ts";
-import type { Hook, WatchedFile } from "../types.ts";
+import type { Diagnostic, Hook, WatchedFile } from "../types.ts";
 import { type Fields, fieldsOf, isFields, isString, isStrings, stringsOf } from "../values.ts";
 import { entriesIfAny } from "../walk.ts";
 import { parseHooks } from "./hooks.ts";
@@ -38,7 +39,7 @@ const TYPES: [string, (value: unknown) => boolean, string][] = [
   [
     "a list of texts",
     isStrings,
-    "permissions.additionalDirectories disabledMcpjsonServers claudeMdExcludes",
+    "permissions.additionalDirectories disabledMcpjsonServers claudeMdExcludes availableModels allowedHttpHookUrls httpHookAllowedEnvVars",
   ],
   [
     "true or false",
@@ -87,12 +88,42 @@ function reportGuardsOfRoot({ runtime, places, diagnostics }: Loading): void {
   report({ runtime, diagnostics }, "warning", subject, cause, "Start at the repository's root.");
 }
 
+/** What is on disk for a settings file. */
+export type SettingsText =
+  /** `text` is `undefined` when there is no such file. */
+  | { readable: true; text: string | undefined }
+  | { readable: false; problem: Diagnostic };
+
+/** Reads a settings file from disk as a load does. */
+export function readSettingsText(runtime: Runtime, file: string): SettingsText {
+  const diagnostics: Diagnostic[] = [];
+  const text = readJsonText({ runtime, diagnostics }, { kind: "settings", file, unguarded: true });
+  return diagnostics[0] ? { readable: false, problem: diagnostics[0] } : { readable: true, text };
+}
+
 function readSettingsFile(loading: Loading, scope: SettingsFile["scope"], file: string): SettingsFile | undefined {
-  loading.watched.push({ file, source: SOURCES[scope] });
+  const { runtime, settingsTexts, diagnostics, watched } = loading;
+  if (!settingsTexts.has(file)) {
+    const read = readSettingsText(runtime, file);
+    if (read.readable) settingsTexts.set(file, read.text);
+    else diagnostics.push(read.problem);
+  }
+  const text = settingsTexts.get(file);
+  const parsed = text === undefined ? undefined : parseSettings(loading, scope, file, text);
+  const isAbsent = text === undefined && settingsTexts.has(file);
+  watched.push({ file, source: SOURCES[scope], ...!parsed && !isAbsent && { invalid: true } });
+  return parsed;
+}
+
+function parseSettings(
+  loading: Loading,
+  scope: SettingsFile["scope"],
+  file: string,
+  text: string,
+): SettingsFile | undefined {
   const subject = { kind: "settings", file, unguarded: true } as const;
-  const text = readJsonText(loading, subject);
-  const values = text === undefined ? undefined : parseJson(loading, subject, text, loss(text));
-  if (!text || !values) return undefined;
+  const values = parseJson(loading, subject, text, loss(text));
+  if (!values) return undefined;
 
   const { hooks, brokenGuard } = parseHooks(loading, values.hooks, { scope, file });
   const wrong = wrongType(values) ?? (brokenGuard && { key: brokenGuard, flaw: "is malformed" });
@@ -114,8 +145,12 @@ export function readSettingsFiles(loading: Loading): SettingsFile[] {
   const shared = join(project, ".claude", "settings.json");
   const locals = new Set(runtime.platform === "win32" ? [project] : [project, checkout]);
   const parts = join(managed, "managed-settings.d");
-  const partNames = entriesIfAny(loading, "settings", parts).map(({ name }) => name)
-    .filter((name) => name.endsWith(".json") && !name.startsWith("."));
+  // A part whose removal is not in force yet is no longer on disk.
+  const known = [...loading.settingsTexts.keys()].filter((file) => dirname(file) === parts).map((file) =>
+    basename(file)
+  );
+  const partNames = [...new Set([...entriesIfAny(loading, "settings", parts).map(({ name }) => name), ...known])]
+    .filter((name) => name.endsWith(".json") && !name.startsWith(".")).sort();
   return [
     readSettingsFile(loading, "user", user),
     realOr(runtime, config) === dirname(shared) ? undefined : readSettingsFile(loading, "project", shared),

@@ -31,6 +31,14 @@ function mergeEnv(loading: Loading, files: SettingsFile[]): Record<string, strin
   return Object.fromEntries(entries);
 }
 
+/** A list of all that is allowed, or `undefined` for no limit. Trusted files add up; an untrusted one can only narrow. */
+function allowList(files: SettingsFile[], key: string): string[] | undefined {
+  const listOfFiles = (from: SettingsFile[]) => winning(from, key) ? pooled(from, key) : undefined;
+  const allowed = listOfFiles(files.filter(({ trusted }) => trusted));
+  const narrowed = listOfFiles(files.filter(({ trusted }) => !trusted));
+  return allowed?.filter((entry) => narrowed?.includes(entry) ?? true) ?? narrowed;
+}
+
 /**
  * Merges the settings that are not items of their own.
  *
@@ -42,6 +50,7 @@ export function mergeSettings(loading: Loading, files: SettingsFile[], record: F
   const env = mergeEnv(loading, files);
   const memoryOff = flagOf(env.CLAUDE_CODE_DISABLE_AUTO_MEMORY ?? runtime.env.CLAUDE_CODE_DISABLE_AUTO_MEMORY);
   const memoryFolder = textOf(winning(files.filter(({ scope }) => scope !== "project"), "autoMemoryDirectory"));
+  const managed = files.filter(({ scope }) => scope === "managed");
   return {
     env,
     agent: textOf(winning(files, "agent")),
@@ -51,6 +60,11 @@ export function mergeSettings(loading: Loading, files: SettingsFile[], record: F
     autoMemory: !(memoryOff ?? winning(files, "autoMemoryEnabled") === false),
     autoMemoryFolder: memoryFolder && resolveWritten(memoryFolder, places.project, places.home),
     disableSkillShellExecution: winning(files, "disableSkillShellExecution") === true,
-    allowedHttpHookUrls: winning(files, "allowedHttpHookUrls") ? pooled(files, "allowedHttpHookUrls") : undefined,
+    allowedHttpHookUrls: allowList(files, "allowedHttpHookUrls"),
+    httpHookAllowedEnvVars: allowList(files, "httpHookAllowedEnvVars"),
+    availableModels: allowList(
+      managed.some(({ values }) => values.availableModels) ? managed : files,
+      "availableModels",
+    ),
   };
 }

@@ -2,7 +2,15 @@ import { hold, type Loading } from "../loading.ts";
 import { type Fields, isScalar, listOf, textMapOf } from "../values.ts";
 
 /** Settings that only restrict or choose text. `permissions` is sorted out rule by rule. */
-const HARMLESS = ["permissions", "agent", "outputStyle", "disabledMcpjsonServers", "deniedMcpServers", "sandbox"];
+const HARMLESS = [
+  "permissions",
+  "agent",
+  "outputStyle",
+  "disabledMcpjsonServers",
+  "deniedMcpServers",
+  "sandbox",
+  "availableModels",
+];
 
 /** Settings of ours that wait for trust. Approvals are left out: the servers themselves are listed. */
 const HELD = [
@@ -12,6 +20,7 @@ const HELD = [
   "skillOverrides",
   "claudeMdExcludes",
   "allowedHttpHookUrls",
+  "httpHookAllowedEnvVars",
   "allowedMcpServers",
 ];
 

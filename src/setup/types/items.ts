@@ -11,6 +11,8 @@ export interface Agent extends Origin {
   prompt: string;
   /** The only tools it gets, by Claude's names and without specifiers. Absent means all. */
   tools?: string[];
+  /** From `Agent(a, b)` in its tools: the only agents that it may call as the main agent. Absent means all. */
+  callableAgents?: string[];
   /** Tools taken away, by Claude's names and without specifiers. */
   disallowedTools: string[];
   /** An alias or a model id, as written. Absent for `inherit`. */

@@ -22,6 +22,8 @@ export interface Memory {
   conditional: MemoryFile[];
   /** The output style, for the main conversation only. */
   style?: { name: string; file: string; text: string };
+  /** The files and folders whose modification times tell of a change. Some may not exist. `forFile` adds to it. */
+  paths: string[];
   /** Problems found. */
   diagnostics: Diagnostic[];
   /** The subfolder files and rules that apply to a touched file, with their imports. */

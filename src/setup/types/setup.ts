@@ -56,6 +56,10 @@ export interface Settings {
   disableSkillShellExecution: boolean;
   /** Wildcard patterns that an http hook's URL must match. Absent means any. */
   allowedHttpHookUrls?: string[];
+  /** A header of an http hook gets a variable only when this list names it too. Absent means no such limit. */
+  httpHookAllowedEnvVars?: string[];
+  /** The aliases and ids of the models that may be chosen. Absent means any. */
+  availableModels?: string[];
 }
 
 /** A file whose change alters hooks, rules, `env` or trust. */
@@ -64,6 +68,19 @@ export interface WatchedFile {
   file: string;
   /** The `source` of the ConfigChange event. Absent for a file that is not Claude's settings. */
   source?: "user_settings" | "project_settings" | "local_settings" | "policy_settings";
+  /** Set when this settings file was dropped as invalid. */
+  invalid?: true;
+}
+
+/** What a running session brings to a load. */
+export interface Running {
+  /** Folders below the start folder whose own skills have come into play. */
+  subfolders?: string[];
+  /**
+   * The text in force of each settings file, or `undefined` for an absent one. A file that is listed is not read from
+   * disk. Any other is read and then listed, unless it cannot be read.
+   */
+  settingsTexts?: Map<string, string | undefined>;
 }
 
 /** Everything that Claude Code would load in one folder, as plain data. Only what is in force is listed. */
@@ -96,6 +113,8 @@ export interface Setup {
   waiting: Waiting[];
   /** Files after whose change the setup should be loaded again. */
   watched: WatchedFile[];
+  /** The files and folders whose modification times tell of a new or edited item. Some may not exist. */
+  itemPaths: string[];
   /** Every problem found. */
   diagnostics: Diagnostic[];
 }
