@@ -6,7 +6,7 @@ import { readJsonText } from "../setup/files.ts";
 import { findPlaces } from "../setup/places.ts";
 import { fieldsOf, stringsOf } from "../setup/values.ts";
 import type { Context } from "./context.ts";
-import { userCopy } from "../opencode/install/entries.ts";
+import { userCopy } from "../opencode/install/mod.ts";
 
 /** Rules and prompts name the companion's tools by this, as they did those of the server that it replaces. */
 export const COMPANION = "opencode-bridge";

@@ -11,6 +11,26 @@ export interface OpenCodeTool {
   fields: Record<string, string>;
 }
 
+/** Where one OpenCode finds its config, and how it reads it. */
+export interface ConfigLayout {
+  /** The keys that list plugins. */
+  pluginKeys: readonly string[];
+  /** Whether the plugin lists of the files in one user folder add up. If not, only the last list counts. */
+  mergesPluginLists: boolean;
+  /** Whether a plugin entry may name a file, and not only a folder or a package. */
+  loadsPluginFiles: boolean;
+  /** Whether it also reads `config.json` in the usual user folder. */
+  readsConfigJson: boolean;
+  /** Whether `OPENCODE_CONFIG_DIR` adds to the usual user folder. If not, it replaces it. */
+  addsConfigDir: boolean;
+  /** Whether it reads `~/.opencode` wherever it starts. */
+  readsHomeFolder: boolean;
+  /** Whether its search upwards from the start folder goes on past the repository's root. */
+  readsAboveRepository: boolean;
+  /** What names an agent, a command or a skill that is defined in a Markdown file. */
+  namesFrom: "front matter" | "path";
+}
+
 /** What one major version of OpenCode has. */
 export interface OpenCodeProfile extends Profile {
   major: 1 | 2;
@@ -26,6 +46,9 @@ export interface OpenCodeProfile extends Profile {
   asksOutsideProject: boolean;
   /** Where the paths in its permission rules start. From the start folder, a path outside the repository is absolute. */
   rulePathsFrom: "repository" | "start folder";
+  config: ConfigLayout;
+  /** The dialect that its server speaks, and the flags that `opencode serve` needs when a program starts it. */
+  server: { dialect: "v1" | "v2"; flags: readonly string[] };
 }
 
 /** A name that is the same in both versions, or OpenCode 1's and OpenCode 2's. */
@@ -109,6 +132,17 @@ export const OPENCODE_1: OpenCodeProfile = {
   expandsHome: false,
   asksOutsideProject: true,
   rulePathsFrom: "repository",
+  config: {
+    pluginKeys: ["plugin"],
+    mergesPluginLists: false,
+    loadsPluginFiles: true,
+    readsConfigJson: true,
+    addsConfigDir: true,
+    readsHomeFolder: true,
+    readsAboveRepository: false,
+    namesFrom: "front matter",
+  },
+  server: { dialect: "v1", flags: [] },
 };
 
 /** OpenCode 2. */
@@ -129,6 +163,17 @@ export const OPENCODE_2: OpenCodeProfile = {
   expandsHome: true,
   asksOutsideProject: false,
   rulePathsFrom: "start folder",
+  config: {
+    pluginKeys: ["plugin", "plugins"],
+    mergesPluginLists: true,
+    loadsPluginFiles: false,
+    readsConfigJson: false,
+    addsConfigDir: false,
+    readsHomeFolder: false,
+    readsAboveRepository: true,
+    namesFrom: "path",
+  },
+  server: { dialect: "v2", flags: ["--stdio"] },
 };
 
 /** Every OpenCode that the bridge works in. */
@@ -137,9 +182,9 @@ export const PROFILES: readonly OpenCodeProfile[] = [OPENCODE_1, OPENCODE_2];
 /** The profile for a major version. One that is newer than any known is taken for the newest. */
 export const profileOf = (major: number): OpenCodeProfile => major < 2 ? OPENCODE_1 : OPENCODE_2;
 
-/** Why a release is too old for the bridge, if it is. A build with no release number is taken to be new. */
+/** Why a release is too old for the bridge, if it is. A development build, numbered 0.0.0, is taken to be new. */
 export function tooOld(version: string): string | undefined {
-  const release = /^v?([1-9]\d*)\.\d+\.\d+/.exec(version);
+  const release = /^v?(?!0\.0\.0)(\d+)\.\d+\.\d+/.exec(version);
   if (!release) return undefined;
   const { oldest } = profileOf(Number(release[1]));
   if (release[0].replace("v", "").localeCompare(oldest, "en", { numeric: true }) >= 0) return undefined;

@@ -4,7 +4,7 @@ import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, symlinkSync }
 import * as fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { withoutPlugin, withPlugin } from "../../src/opencode/install/edit.ts";
-import { CONFIG, user } from "./support.ts";
+import { CONFIG, REGISTERED, user } from "./support.ts";
 
 const COPY = "~/.local/share/claude-bridge/package";
 const URL = "file:///home/.local/share/claude-bridge/package";
@@ -154,4 +154,50 @@ Deno.test("Of two lists with one name, the entry goes to the one that counts", a
   assert.deepEqual(parse(read(CONFIG)).plugin, [URL]);
   await cli("uninstall");
   assert.equal(read(CONFIG), text);
+});
+
+Deno.test("An OpenCode in which guards would not hold is refused by install and failed by doctor", async () => {
+  const floors = { "0.15.31": "1.18.20", "1.2.27": "1.18.20", "1.18.3": "1.18.20", "'opencode v2.1.2'": "2.2.5" };
+  for (const [opencode, floor] of Object.entries(floors)) {
+    const { cli, read, path } = user({ [CONFIG]: COMMENTED, "~/bin/claude": "#!/bin/sh\ntouch ~/asked" }, { opencode });
+    for (const line of ["install", "install --project", "install --companion"]) {
+      const { code, text } = await cli(line);
+      assert.equal(code, 1);
+      assert.match(text, new RegExp(`too old.* from ${floor} on\\. Run opencode upgrade.* Nothing was changed\\.$`));
+    }
+    assert.equal(read(CONFIG), COMMENTED);
+    assert.deepEqual([COPY, ".opencode", "~/asked"].filter((name) => existsSync(path(name))), []);
+
+    const registered = user(REGISTERED, { opencode });
+    const { code, text } = await registered.cli("doctor");
+    assert.equal(code, 1);
+    assert.match(text, /fails .*OpenCode.*too old.*opencode upgrade/s);
+    assert.match((await registered.cli("uninstall")).text, /^Removed the bridge/);
+  }
+});
+
+Deno.test("The oldest supported releases, newer ones and development builds are installed into", async () => {
+  for (const opencode of ["1.18.20", "1.100.0", "2.2.5", "2.10.0", "3.0.0", "0.0.0-dev-202701010000"]) {
+    const { cli } = user({}, { opencode });
+    assert.deepEqual([(await cli("install")).code, (await cli("doctor")).code], [0, 0], opencode);
+  }
+});
+
+Deno.test("In a subfolder, doctor gives a clash to whichever of the two that OpenCode would serve", async () => {
+  const skill = (name) => `---\nname: ${name}\ndescription: Does it\n---\nText`;
+  const files = {
+    ...REGISTERED,
+    "sub/.keep": "",
+    ".opencode/skills/by-folder/SKILL.md": skill("by-name"),
+    "../.opencode/skills/above/SKILL.md": skill("above"),
+    ...Object.fromEntries(
+      ["by-folder", "by-name", "above"].map((name) => [`.claude/skills/${name}/SKILL.md`, skill(name)]),
+    ),
+  };
+  for (const [opencode, expected] of [["1.19.5", ["by-name"]], ["2.2.5", ["above", "by-folder"]]]) {
+    const { cli, path } = user(files, { opencode });
+    const { items } = JSON.parse((await cli("doctor --json", { directory: path("sub") })).text);
+    const clashing = items.filter(({ findings }) => findings.some(({ cause }) => cause.includes("this name too")));
+    assert.deepEqual(clashing.map(({ name }) => name).sort(), expected);
+  }
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { layOut, removeFolder, writeFile } from "../../scripts/harness/mod.ts";
 import { launcher } from "../../src/opencode/client/launch.ts";
-import { locateOpenCode } from "../../src/opencode/client/locate.ts";
+import { locateOpenCode } from "../../src/opencode/install/program.ts";
 import { readOptions } from "../../src/companion/options.ts";
 import { nodeLoopback } from "../../src/runtime/loopback.ts";
 import { createRuntime } from "../../src/runtime/system.ts";
@@ -20,7 +20,7 @@ Deno.test("a missing or broken OpenCode gives a clear error, and the next call t
     assert.match(await companion.fail("discuss", { message: "Hello" }), /^OpenCode was not found on the PATH/);
     writeFile(
       join(dirs.out, "opencode"),
-      '#!/bin/sh\n[ "$1" = serve ] || { echo 1.0.0; exit; }\necho "Bad config" >&2; echo "apiKey: sk-quoted" >&2; exit 3',
+      '#!/bin/sh\n[ "$1" = serve ] || { echo 1.19.5; exit; }\necho "Bad config" >&2; echo "apiKey: sk-quoted" >&2; exit 3',
     );
     assert.match(await companion.fail("health"), /did not start: it exited with code 3\. Bad config$/);
   } finally {
@@ -45,7 +45,7 @@ Deno.test("OpenCode is not started where it would run an untrusted repository's 
 
 Deno.test("on Windows the program behind npm's shim is found", () => {
   const program = "C:\\Users\\Jo Doe\\npm\\node_modules\\opencode-ai\\bin\\opencode.exe";
-  const fs = { realPath: (path) => path === program ? path : undefined, stat: () => ({ kind: "file" }) };
+  const fs = { stat: (path) => path === program ? { kind: "file" } : undefined };
   const env = { Path: "C:\\Windows;C:\\Users\\Jo Doe\\npm" };
   assert.equal(locateOpenCode({ fs, env, home: "C:\\Users\\Jo Doe", platform: "win32" }), program);
 });

@@ -39,7 +39,7 @@ Deno.test("on Windows shell code runs in Git's bash, or else in PowerShell", () 
   const windows = (files, env = {}) => ({
     platform: "win32",
     env,
-    fs: { stat: (path) => files.includes(path) || undefined },
+    fs: { stat: (path) => [...files, "D:\\Tools\\Git\\cmd\\git.EXE"].includes(path) ? { kind: "file" } : undefined },
   });
   const beside = "D:\\Tools\\Git\\bin\\bash.exe";
   assert.deepEqual(shellCommand(windows([beside], { Path: "C:\\Windows;D:\\Tools\\Git\\cmd" }), "x", "sh"), [

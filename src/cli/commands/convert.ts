@@ -9,7 +9,7 @@ import { describeHandler } from "../../setup/settings/hooks.ts";
 import type { Setup } from "../../setup/types.ts";
 import type { Command } from "../context.ts";
 import { pluginText, readmeText } from "../converted.ts";
-import type { Files } from "../../opencode/install/copy.ts";
+import type { FileTexts } from "../../opencode/install/copy.ts";
 import { projectCopy } from "../../opencode/install/entries.ts";
 import { editedFiles, projectFiles, wasWritten, writeProjectFiles } from "../../opencode/install/project_copy.ts";
 import { OPENCODE_1 } from "../../opencode/profile.ts";
@@ -62,7 +62,7 @@ export const convert: Command = async (context) => {
   const usual = join(dirname(plugin), "README.md");
   const isAnothers = kindAt(runtime, usual) && !wasWritten(runtime, copy, usual);
   const readme = isAnothers ? plugin.replace(/\.[jt]s$/, ".README.md") : usual;
-  const files: Files = new Map([
+  const files: FileTexts = new Map([
     ...projectFiles(context, copy),
     [readme, readmeText(basename(plugin), hooks, short)],
     [plugin, pluginText(hooks, short)],

@@ -1,12 +1,18 @@
 import { optionsOf } from "../../catalogue/registrations.ts";
-import type { Version } from "../../opencode/client/locate.ts";
 import { createReport, finding, isFaulty, type Item, itemOf, reportText } from "../../report/mod.ts";
 import type { Runtime } from "../../runtime/ports.ts";
-import { profileOf } from "../../opencode/profile.ts";
+import { profileOf, tooOld } from "../../opencode/profile.ts";
 import { loadMemory } from "../../setup/mod.ts";
 import { kindAt } from "../../setup/files.ts";
 import { type Command, type Context, UsageError } from "../context.ts";
-import { loadAs, type Registered, type Survey, surveyOpenCode } from "../../opencode/install/survey.ts";
+import {
+  installedOpenCode,
+  loadAs,
+  type Registered,
+  type Survey,
+  surveyOpenCode,
+  UPGRADE_REMEDY,
+} from "../../opencode/install/mod.ts";
 
 const NO_OPENCODE = finding(
   "differs",
@@ -30,10 +36,13 @@ const SERVICE = finding(
   'Put the variables that they need in "env" in the settings.',
 );
 
-async function versionOf({ runtime, flags: { opencode } }: Context): Promise<Version | undefined> {
+async function versionOf(
+  { runtime, flags: { opencode } }: Context,
+): Promise<{ major: 1 | 2; text: string } | undefined> {
   if (opencode === "1" || opencode === "2") return { major: opencode === "1" ? 1 : 2, text: opencode };
   if (opencode !== undefined) throw new UsageError(`--opencode takes 1 or 2, not "${opencode}".`);
-  return (await import("../../opencode/install/version.ts")).installedVersion(runtime);
+  const installed = await installedOpenCode(runtime);
+  return installed.kind === "found" ? { major: installed.profile.major, text: installed.version } : undefined;
 }
 
 function registrationItem(runtime: Runtime, { file, registration, path, inCode }: Registered, version: 1 | 2): Item {
@@ -66,11 +75,13 @@ export const doctor: Command = async (context) => {
   const { runtime, terminal, directory, flags, style } = context;
   const installed = await versionOf(context);
   const version = installed?.major ?? 1;
-  const survey = surveyOpenCode(runtime, directory, version);
+  const survey = surveyOpenCode(runtime, directory, profileOf(version));
   const loaded = loadAs(runtime, survey, survey.registered);
   const options = optionsOf(survey.registered.map(({ registration }) => registration));
   const hasMemory = survey.registered.length === 0 || options.some(({ memory }) => memory !== false);
+  const outdated = installed && tooOld(installed.text);
   const own = [
+    ...outdated ? [itemOf({ kind: "bridge", name: "OpenCode" }, [finding("fails", outdated, UPGRADE_REMEDY)])] : [],
     ...installation(runtime, survey, version),
     ...installed ? [] : [itemOf({ kind: "bridge", name: "OpenCode" }, [NO_OPENCODE])],
     ...version === 2 && loaded.setup.hooks.length ? [itemOf({ kind: "bridge", name: "environment" }, [SERVICE])] : [],

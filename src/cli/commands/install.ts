@@ -1,13 +1,22 @@
+import {
+  editedFiles,
+  EITHER_LAYOUT,
+  installedOpenCode,
+  type InstallScope,
+  planEntry,
+  projectFiles,
+  projectScope,
+  requireInside,
+  requireRecent,
+  userScope,
+  writeProjectFiles,
+  writeUserCopy,
+} from "../../opencode/install/mod.ts";
+import { findPlaces, realOr } from "../../setup/places.ts";
 import { findProgram } from "../../runtime/programs.ts";
 import { shortener } from "../../report/words.ts";
 import { claudeMcp, commandLine, COMPANION, companionEntry, companionOwner, installedCommand } from "../claude.ts";
-import type { Command, Context, ExitCode } from "../context.ts";
-import { writeUserCopy } from "../../opencode/install/copy.ts";
-import { requireSound, textToEdit, withPlugin, withSpecifier } from "../../opencode/install/edit.ts";
-import { entriesOf, isBridge } from "../../opencode/install/entries.ts";
-import { editedFiles, projectFiles, requireInside, writeProjectFiles } from "../../opencode/install/project_copy.ts";
-import { type Scope, scopeOf } from "../../opencode/install/scope.ts";
-import { installedVersion } from "../../opencode/install/version.ts";
+import { type Command, type Context, type ExitCode, UsageError } from "../context.ts";
 
 async function installCompanion(context: Context): Promise<ExitCode> {
   const { runtime, terminal } = context;
@@ -25,22 +34,12 @@ async function installCompanion(context: Context): Promise<ExitCode> {
   return 0;
 }
 
-/** The config to change, and its new text unless it is right already. */
-function plannedConfig({ runtime }: Context, scope: Scope, version?: 1 | 2): { file: string; text?: string } {
-  const { configs, root } = scope;
-  requireSound(configs);
-  // Of the user's files, OpenCode 1 takes only the last list, so starting another would switch their plugins off.
-  const listing = configs.findLast(({ values }) => values.plugin);
-  const candidates = root || version === 2 || !listing ? configs : [listing];
-  for (const config of candidates) {
-    const { file } = config;
-    const entry = entriesOf(config, version).find((each) => isBridge(runtime, each));
-    if (!entry) continue;
-    if (entry.path === scope.copy) return { file };
-    return { file, text: withSpecifier(textToEdit(runtime, file), entry.specifierAt, scope.specifierIn(file)) };
-  }
-  const file = (listing ?? configs.findLast(({ file }) => !file.endsWith("config.json")))?.file ?? scope.fresh;
-  return { file, text: withPlugin(textToEdit(runtime, file), scope.specifierIn(file)) };
+/** The scope that the flags choose. */
+export function chosenScope({ runtime, directory, flags }: Context, layout = EITHER_LAYOUT): InstallScope {
+  if (!flags.project) return userScope(runtime, layout);
+  const { root } = findPlaces(runtime, directory);
+  if (root === realOr(runtime, runtime.home)) throw new UsageError("--project needs a project, not your home folder.");
+  return projectScope(runtime, root, layout);
 }
 
 function writeProjectCopy(context: Context, copy: string): boolean {
@@ -53,11 +52,12 @@ function writeProjectCopy(context: Context, copy: string): boolean {
 /** Copies the bridge to where it will stay, and names that copy in OpenCode's config. */
 export const install: Command = async (context) => {
   const { runtime, terminal: { print }, directory, flags } = context;
+  const installed = await installedOpenCode(runtime);
+  requireRecent(installed, "Nothing was changed.");
   if (flags.companion) return installCompanion(context);
-  const version = await installedVersion(runtime);
-  const scope = scopeOf(context, version?.major);
+  const scope = chosenScope(context, installed.kind === "found" ? installed.profile.config : EITHER_LAYOUT);
   const { root, copy } = scope;
-  const { file, text } = plannedConfig(context, scope, version?.major);
+  const { file, text } = planEntry(runtime, scope);
   if (root) requireInside(runtime, root, [file]);
 
   const copied = root ? writeProjectCopy(context, copy) : writeUserCopy(context);
@@ -67,8 +67,10 @@ export const install: Command = async (context) => {
   print(short(copied ? `Copied the bridge to ${copy}` : `The copy in ${copy} is up to date`) + ".");
   print(short(`${text === undefined ? "It is already registered" : "Registered it"} in ${file}.`));
   if (root) print("Commit both, and everyone who clones gets the bridge. Each of them decides on trust.");
-  if (!version) print("OpenCode was not found on the PATH. Both of its versions read that entry.");
-  else if (copied || text) print(`OpenCode ${version.text} loads it at its next start.`);
+  if (installed.kind === "missing") print("OpenCode was not found on the PATH. Both of its versions read that entry.");
+  else if (installed.kind === "silent") {
+    print(`${short(installed.program)} did not tell its version. Check that it runs.`);
+  } else if (copied || text) print(`OpenCode ${installed.version} loads it at its next start.`);
   if (!root && !findProgram(runtime, "claude-bridge")) {
     print(
       `\nTo put the claude-bridge command on your PATH:\n  ${

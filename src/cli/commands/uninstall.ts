@@ -1,21 +1,22 @@
 import { dirname, join } from "node:path";
+import {
+  type InstallScope,
+  planRemoval,
+  pluginFiles,
+  requireInside,
+  surveyOpenCode,
+  userCopy,
+  wasWritten,
+} from "../../opencode/install/mod.ts";
 import { shortener } from "../../report/words.ts";
 import { claudeMcp, claudeUsesCopy, COMPANION, companionEntry, companionOwner } from "../claude.ts";
 import type { Command, Context } from "../context.ts";
-import { requireSound, textToEdit, withoutPlugin } from "../../opencode/install/edit.ts";
-import { entriesOf, isBridge, userCopy } from "../../opencode/install/entries.ts";
-import { requireInside, wasWritten } from "../../opencode/install/project_copy.ts";
-import { type Scope, scopeOf } from "../../opencode/install/scope.ts";
-import { pluginFiles, surveyOpenCode } from "../../opencode/install/survey.ts";
+import { chosenScope } from "./install.ts";
 
 /** Takes the bridge out of a scope's configs, and gives those that had it. */
-function unregister({ runtime }: Context, { configs, root, copy }: Scope): string[] {
-  requireSound(configs);
-  const edits = configs.flatMap((config) => {
-    const places = entriesOf(config).filter((entry) => isBridge(runtime, entry)).map(({ at }) => at);
-    if (places.length === 0) return [];
-    return { file: config.file, text: places.reduceRight(withoutPlugin, textToEdit(runtime, config.file)) };
-  });
+function unregister({ runtime }: Context, scope: InstallScope): string[] {
+  const { root, copy } = scope;
+  const edits = planRemoval(runtime, scope);
   if (root) requireInside(runtime, root, [copy, ...edits.map(({ file }) => file)]);
   for (const { file, text } of edits) runtime.fs.writeText(file, text);
   return edits.map(({ file }) => file);
@@ -34,7 +35,7 @@ export const uninstall: Command = async (context) => {
   const { runtime, terminal, directory, flags } = context;
   const short = shortener({ project: directory, home: runtime.home });
   const say = (text: string) => terminal.print(short(text));
-  const scope = flags.companion ? undefined : scopeOf(context);
+  const scope = flags.companion ? undefined : chosenScope(context);
   const changed = scope ? unregister(context, scope) : await unregisterCompanion(context);
   for (const file of changed ?? []) say(`Removed the bridge from ${file}.`);
   if (changed?.length === 0) {

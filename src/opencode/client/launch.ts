@@ -5,19 +5,16 @@ import { packageFolder } from "../../runtime/package.ts";
 import type { Env, Outcome, Runtime } from "../../runtime/ports.ts";
 import type { Options } from "../../companion/options.ts";
 import { headline } from "../../runtime/secrets.ts";
+import { installedOpenCode, requireRecent } from "../install/mod.ts";
 import type { Api } from "./api.ts";
 import { connect } from "./http.ts";
-import { locateOpenCode, versionIn } from "./locate.ts";
 import { checkTrust } from "./trust.ts";
 import { apiV1 } from "./v1.ts";
 import { apiV2 } from "./v2.ts";
 
 const START_MS = 60_000;
 
-const VERSIONS = {
-  1: { flags: [], api: apiV1 },
-  2: { flags: ["--stdio"], api: apiV2 },
-};
+const DIALECTS = { v1: apiV1, v2: apiV2 };
 
 /**
  * Runs a program, and ends its process group once standard input closes. That happens however we end, SIGKILL
@@ -81,21 +78,23 @@ function failure(program: string, { ending, code, stderr, stdout }: Outcome): Er
 /** Gives the function that starts the user's OpenCode, of either version, on loopback behind a random password. */
 export function launcher(runtime: Runtime, loopback: Loopback, directory: string, options: Options): Launch {
   return async (signal) => {
-    const program = locateOpenCode(runtime);
     checkTrust(runtime, directory);
     const password = crypto.randomUUID();
     const command = { cwd: directory, env: environment(runtime, directory, options, password), signal };
 
-    const asked = await runtime.spawn({ ...command, argv: [program, "--version"], stdin: "", timeout: START_MS });
-    const installed = versionIn(asked);
-    if (!installed) throw failure(program, asked);
-    const { major, text: version } = installed;
-    const { flags, api } = VERSIONS[major];
+    const installed = await installedOpenCode(runtime, signal);
+    if (installed.kind === "missing") {
+      throw new Error("OpenCode was not found on the PATH or in ~/.opencode/bin. Install it from https://opencode.ai.");
+    }
+    if (installed.kind === "silent") throw failure(installed.program, installed.outcome);
+    requireRecent(installed, "It was not started.");
+    const { program, version, profile } = installed;
+    const api = DIALECTS[profile.server.dialect];
 
     // Left to choose, OpenCode 1 takes the port on which the user's own clients expect the user's own server.
     const port = await loopback.freePort();
     const tether = runtime.platform === "win32" ? [] : ["/bin/sh", "-c", TETHER, "opencode"];
-    const argv = [...tether, program, "serve", ...flags, "--hostname", LOOPBACK, "--port", `${port}`];
+    const argv = [...tether, program, "serve", ...profile.server.flags, "--hostname", LOOPBACK, "--port", `${port}`];
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => reject(new Error(`OpenCode (${program}) did not start in time.`)), START_MS);
       let output = "";

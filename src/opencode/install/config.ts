@@ -5,11 +5,21 @@ import type { Runtime } from "../../runtime/ports.ts";
 import { type Reader, readJsonText } from "../../setup/files.ts";
 import type { Diagnostic, Places } from "../../setup/types.ts";
 import { type Fields, isFields } from "../../setup/values.ts";
+import { searchedFolders, userConfigFolders } from "../config_folders.ts";
+import { type ConfigLayout, OPENCODE_1, OPENCODE_2 } from "../profile.ts";
 
-const NAMES = ["opencode.json", "opencode.jsonc"];
+/** The names of OpenCode's config files, the lowest rank first. */
+export const CONFIG_NAMES: readonly string[] = ["opencode.json", "opencode.jsonc"];
+
+/** For when the version is not known: OpenCode 1's files, with every plugin list that either version would read. */
+export const EITHER_LAYOUT: ConfigLayout = {
+  ...OPENCODE_1.config,
+  pluginKeys: OPENCODE_2.config.pluginKeys,
+  mergesPluginLists: true,
+};
 
 /** One of OpenCode's config files. */
-export interface Config {
+export interface ConfigFile {
   file: string;
   /** Whether the repository supplies it. */
   project: boolean;
@@ -18,7 +28,7 @@ export interface Config {
   fault?: Pick<Diagnostic, "line" | "cause" | "remedy">;
 }
 
-function parseConfig(text: string): Pick<Config, "values" | "fault"> {
+function parseConfig(text: string): Pick<ConfigFile, "values" | "fault"> {
   const errors: ParseError[] = [];
   const values: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
   if (errors[0]) {
@@ -29,7 +39,7 @@ function parseConfig(text: string): Pick<Config, "values" | "fault"> {
   return { values: {}, fault: { cause: 'It is not an object with a list as its "plugin".', remedy: "Correct it." } };
 }
 
-function readConfigs(runtime: Runtime, files: string[], project: boolean): Config[] {
+function readConfigs(runtime: Runtime, files: string[], project: boolean): ConfigFile[] {
   return files.flatMap((file) => {
     const reader: Reader = { runtime, diagnostics: [] };
     const text = readJsonText(reader, { kind: "settings", file });
@@ -38,44 +48,35 @@ function readConfigs(runtime: Runtime, files: string[], project: boolean): Confi
   });
 }
 
-/** The user's config folders, the lowest rank first. OpenCode 1 adds `OPENCODE_CONFIG_DIR`, and OpenCode 2 moves to it. */
-export function userFolders(runtime: Runtime, version?: 1 | 2): string[] {
-  const usual = xdgFolder(runtime, "config", "opencode");
-  const chosen = runtime.env.OPENCODE_CONFIG_DIR;
-  return chosen ? [...new Set([...version === 2 ? [] : [usual], resolve(chosen)])] : [usual];
-}
-
-/** The project's `.opencode` folders, the lowest rank first. */
-export const projectFolders = ({ folders }: Places): string[] =>
-  folders.toReversed().map((folder) => join(folder, ".opencode"));
-
 /** The config files in one of the user's folders, the lowest rank first. */
-export function userConfigs(runtime: Runtime, folder: string, version?: 1 | 2): Config[] {
-  const readsOldName = version !== 2 && folder === xdgFolder(runtime, "config", "opencode");
-  const names = readsOldName ? ["config.json", ...NAMES] : NAMES;
+export function userConfigs(runtime: Runtime, folder: string, { readsConfigJson }: ConfigLayout): ConfigFile[] {
+  const isUsual = folder === xdgFolder(runtime, "config", "opencode");
+  const names = readsConfigJson && isUsual ? ["config.json", ...CONFIG_NAMES] : CONFIG_NAMES;
   return readConfigs(runtime, names.map((name) => join(folder, name)), false);
 }
 
 /** The config files of one of the project's folders and of its `.opencode`, the lowest rank first. */
-export function projectConfigs(runtime: Runtime, folder: string): Config[] {
-  const files = [folder, join(folder, ".opencode")].flatMap((place) => NAMES.map((name) => join(place, name)));
+export function projectConfigs(runtime: Runtime, folder: string): ConfigFile[] {
+  const files = [folder, join(folder, ".opencode")].flatMap((place) => CONFIG_NAMES.map((name) => join(place, name)));
   return readConfigs(runtime, files, true);
 }
 
-/** Every config that OpenCode reads in a folder, the lowest rank first. Without a version, those of either. */
-export function allConfigs(runtime: Runtime, places: Places, version?: 1 | 2): Config[] {
+/** Every config that OpenCode reads when it starts in a folder, the lowest rank first. */
+export function allConfigs(runtime: Runtime, places: Places, layout: ConfigLayout): ConfigFile[] {
   const { OPENCODE_CONFIG: file, OPENCODE_CONFIG_CONTENT: content } = runtime.env;
-  const user = userFolders(runtime, version).flatMap((folder) => {
-    const configs = userConfigs(runtime, folder, version);
-    // In OpenCode 1, one file's list replaces that of its neighbours.
-    const hidden = version === 1 ? configs.filter(({ values }) => values.plugin).slice(0, -1) : [];
-    for (const { values } of hidden) delete values.plugin;
+  const user = userConfigFolders(runtime, layout).flatMap((folder) => {
+    const configs = userConfigs(runtime, folder, layout);
+    const overridden = layout.mergesPluginLists ? [] : configs.filter(({ values }) => values.plugin).slice(0, -1);
+    for (const { values } of overridden) delete values.plugin;
     return configs;
   });
+  const searched = searchedFolders(places, layout);
+  const readsHome = layout.readsHomeFolder && !searched.includes(runtime.home);
   return [
     ...user,
     ...readConfigs(runtime, file ? [resolve(places.project, file)] : [], false),
-    ...places.folders.toReversed().flatMap((folder) => projectConfigs(runtime, folder)),
+    ...readsHome ? userConfigs(runtime, join(runtime.home, ".opencode"), layout) : [],
+    ...searched.flatMap((folder) => projectConfigs(runtime, folder)),
     ...content ? [{ file: "OPENCODE_CONFIG_CONTENT", project: false, ...parseConfig(content) }] : [],
   ];
 }

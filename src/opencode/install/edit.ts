@@ -1,7 +1,7 @@
 // The library finds the places to edit. Its own `modify` would reformat lines, and drop or move comments.
 import { applyEdits, createScanner, findNodeAtLocation, type JSONPath, type Node, parseTree } from "jsonc-parser";
 import type { Runtime } from "../../runtime/ports.ts";
-import type { Config } from "./config.ts";
+import type { ConfigFile } from "./config.ts";
 
 const EMPTY = '{\n  "$schema": "https://opencode.ai/config.json"\n}\n';
 
@@ -76,7 +76,7 @@ export function withSpecifier(text: string, at: JSONPath, specifier: string): st
 }
 
 /** Throws unless all these configs can be read, since any of them may hold the entry that matters. */
-export function requireSound(configs: Config[]): void {
+export function requireSound(configs: ConfigFile[]): void {
   const { file, fault } = configs.find(({ fault }) => fault) ?? {};
   if (fault) {
     throw new Error(

@@ -6,12 +6,14 @@ import { xdgFolder } from "../../runtime/folders.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { kindAt, readJson } from "../../setup/files.ts";
 import { fieldsOf, isString, listOf } from "../../setup/values.ts";
-import type { Config } from "./config.ts";
+import type { ConfigLayout } from "../profile.ts";
+import type { ConfigFile } from "./config.ts";
 
 /** One plugin that a config names. */
-export interface Entry {
-  /** Where the entry stands in the config, and where its specifier does. */
+export interface PluginEntry {
+  /** The key of its list, and its index there. */
   at: [string, number];
+  /** The JSON path of its specifier. */
   specifierAt: (string | number)[];
   specifier: string;
   /** The file or folder that it names, unless it names a package. */
@@ -34,9 +36,9 @@ function pathOf(specifier: string, config: string): string | undefined {
   }
 }
 
-/** The plugins of a config. `plugins` is OpenCode 2's own spelling, and both read `plugin`. */
-export function entriesOf({ file, values }: Config, version?: 1 | 2): Entry[] {
-  return (version === 1 ? ["plugin"] : ["plugin", "plugins"]).flatMap((key) =>
+/** The plugins of a config. An entry is a specifier, `[specifier, options]` or `{ package, options }`. */
+export function pluginEntries({ file, values }: ConfigFile, { pluginKeys }: ConfigLayout): PluginEntry[] {
+  return pluginKeys.flatMap((key) =>
     listOf(Array.isArray(values[key]) ? values[key] : []).flatMap((entry, index) => {
       const [inside, specifier, options] = Array.isArray(entry)
         ? [[0], entry[0], entry[1]]
@@ -44,7 +46,7 @@ export function entriesOf({ file, values }: Config, version?: 1 | 2): Entry[] {
         ? [[], entry]
         : [["package"], fieldsOf(entry).package, fieldsOf(entry).options];
       if (!isString(specifier)) return [];
-      const at: Entry["at"] = [key, index];
+      const at: PluginEntry["at"] = [key, index];
       return {
         at,
         specifierAt: [...at, ...inside],
@@ -57,7 +59,7 @@ export function entriesOf({ file, values }: Config, version?: 1 | 2): Entry[] {
 }
 
 /** Whether an entry is this bridge, and not another package with a similar name. */
-export function isBridge(runtime: Runtime, { specifier, path }: Entry): boolean {
+export function isBridge(runtime: Runtime, { specifier, path }: PluginEntry): boolean {
   if (!path) return `${specifier}@`.startsWith(`${manifest.name}@`);
   if (path === userCopy(runtime) || path === projectCopy(dirname(dirname(path)))) return true;
   const folder = kindAt(runtime, path) === "file" ? dirname(path) : path;

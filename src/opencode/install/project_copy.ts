@@ -4,8 +4,7 @@ import manifest from "../../../deno.json" with { type: "json" };
 import type { Runtime } from "../../runtime/ports.ts";
 import { kindAt, readJson } from "../../setup/files.ts";
 import { ancestry, isInside } from "../../setup/paths.ts";
-import type { Context } from "../../cli/context.ts";
-import { type Files, PLUGIN, readBuilt, writeFiles } from "./copy.ts";
+import { type FileTexts, PLUGIN_PARTS, readBuilt, type RunningPackage, writeFiles } from "./copy.ts";
 
 /** The digest of each file as we last wrote it, by which an edit is noticed. */
 const RECORD = "written.json";
@@ -18,14 +17,14 @@ const digestOf = (text: string) =>
   createHash("sha256").update(text.replaceAll("\r\n", "\n")).digest("hex").slice(0, 16);
 
 /** The plugin alone, as files for a repository to commit. */
-export function projectFiles(context: Context, copy: string): Files {
+export function projectFiles(running: RunningPackage, copy: string): FileTexts {
   const { name, version, license } = manifest;
   const own = { name, version, license, private: true, type: "module", main: "./index.js" };
   return new Map([
     [join(copy, "package.json"), `${JSON.stringify(own, null, 2)}\n`],
     [join(copy, ".gitignore"), "# OpenCode's own .gitignore would leave some of these files out.\n!*\n"],
     [join(copy, ".gitattributes"), "* linguist-generated text eol=lf\n"],
-    ...readBuilt(context, PLUGIN, copy),
+    ...readBuilt(running, PLUGIN_PARTS, copy),
   ]);
 }
 
@@ -33,8 +32,8 @@ export function projectFiles(context: Context, copy: string): Files {
 export const wasWritten = (runtime: Runtime, copy: string, file: string): boolean =>
   keyOf(copy, file) in recordOf(runtime, copy);
 
-/** The files in which writing would lose something that we did not write. */
-export function editedFiles(runtime: Runtime, copy: string, files: Files): string[] {
+/** Those of the files that someone else has created or edited, and that writing would therefore destroy. */
+export function editedFiles(runtime: Runtime, copy: string, files: FileTexts): string[] {
   const record = recordOf(runtime, copy);
   return [...files].filter(([file, text]) =>
     kindAt(runtime, file) && ![record[keyOf(copy, file)], digestOf(text)].includes(digestOf(runtime.fs.readText(file)))
@@ -49,7 +48,7 @@ export function requireInside({ fs }: Runtime, root: string, files: string[]): v
 }
 
 /** Writes and records a repository's files, removes the chunks of an earlier copy, and tells whether anything changed. */
-export function writeProjectFiles(runtime: Runtime, copy: string, files: Files): boolean {
+export function writeProjectFiles(runtime: Runtime, copy: string, files: FileTexts): boolean {
   requireInside(runtime, dirname(dirname(copy)), [...files.keys(), join(copy, RECORD)]);
   const earlier = recordOf(runtime, copy);
   const changed = writeFiles(runtime, files);

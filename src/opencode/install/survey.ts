@@ -1,18 +1,20 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import manifest from "../../../deno.json" with { type: "json" };
 import { createCatalogue, type Taken } from "../../catalogue/catalogue.ts";
 import type { Registration } from "../../catalogue/options.ts";
 import { loadRegistered, optionsOf } from "../../catalogue/registrations.ts";
 import type { Loaded } from "../../catalogue/catalogue.ts";
 import type { Runtime } from "../../runtime/ports.ts";
-import { kindAt, type Reader, readText } from "../../setup/files.ts";
+import { type Reader, readText } from "../../setup/files.ts";
 import { loadSetup } from "../../setup/load.ts";
 import { findPlaces } from "../../setup/places.ts";
 import type { Places, Setup } from "../../setup/types.ts";
-import { fieldsOf } from "../../setup/values.ts";
-import { entriesIfAny, locate, markdownFiles, type Search } from "../../setup/walk.ts";
-import { allConfigs, type Config, projectFolders, userFolders } from "./config.ts";
-import { entriesOf, isBridge } from "./entries.ts";
+import { entriesIfAny } from "../../setup/walk.ts";
+import { bothNumbers, configFolders } from "../config_folders.ts";
+import type { OpenCodeProfile } from "../profile.ts";
+import { takenNames } from "../taken.ts";
+import { allConfigs, type ConfigFile, EITHER_LAYOUT } from "./config.ts";
+import { isBridge, pluginEntries } from "./entries.ts";
 
 /** One way in which OpenCode loads the bridge. */
 export interface Registered {
@@ -30,13 +32,12 @@ export interface Registered {
 /** What OpenCode's own files say about a folder. */
 export interface Survey {
   places: Places;
-  configs: Config[];
+  configs: ConfigFile[];
   registered: Registered[];
   taken: Taken;
 }
 
 const quiet = (runtime: Runtime): Reader => ({ runtime, diagnostics: [] });
-const bothSpellings = (folder: string, noun: string) => [join(folder, noun), join(folder, `${noun}s`)];
 
 function registeredInCode(runtime: Runtime, file: string, project: boolean): Registered[] {
   const text = /\.[jt]s$/.test(file) && readText(quiet(runtime), { kind: "settings", file }) || "";
@@ -47,53 +48,31 @@ function registeredInCode(runtime: Runtime, file: string, project: boolean): Reg
 
 /** The files in a config folder's plugin folders that load the bridge. */
 export function pluginFiles(runtime: Runtime, folder: string, project: boolean): Registered[] {
-  return bothSpellings(folder, "plugin").flatMap((place) =>
+  return bothNumbers("plugin").map((name) => join(folder, name)).flatMap((place) =>
     entriesIfAny(quiet(runtime), "settings", place)
       .flatMap(({ name }) => registeredInCode(runtime, join(place, name), project))
   );
 }
 
-/** The names that a running OpenCode would report as the user's own. */
-function takenNames(runtime: Runtime, configs: Config[], folders: string[]): Taken {
-  const search: Search = { reader: quiet(runtime), kind: "settings", mayFollow: () => true };
-  const places = (noun: string) => folders.flatMap((folder) => bothSpellings(folder, noun));
-  const defined = (noun: string) =>
-    new Set([
-      ...configs.flatMap(({ values }) => Object.keys({ ...fieldsOf(values[noun]), ...fieldsOf(values[`${noun}s`]) })),
-      ...places(noun).flatMap((place) => markdownFiles(search, locate(search, place)))
-        .map(({ names }) => names.join("/").slice(0, -".md".length)),
-    ]);
-  // A link there usually leads back to one of Claude's skills.
-  const skills = places("skill").filter((place) => kindAt(runtime, place) && !runtime.fs.readLink(place))
-    .flatMap((place) => entriesIfAny(search.reader, "skill", place)).filter(({ kind }) => kind === "directory");
-  const servers = configs.map(({ values }) => fieldsOf(values.mcp))
-    .flatMap(({ servers, ...others }) => Object.keys({ ...others, ...fieldsOf(servers) }));
-  return {
-    agents: defined("agent"),
-    commands: defined("command"),
-    skills: new Set(skills.map(({ name }) => name)),
-    servers: new Set(servers),
-  };
-}
-
-/** Reads OpenCode's own files, and runs none of them. Without a version, it reads those of either. */
-export function surveyOpenCode(runtime: Runtime, directory: string, version?: 1 | 2): Survey {
+/** Reads OpenCode's own files, and runs none of them. Without a profile, it finds the plugins of either version. */
+export function surveyOpenCode(runtime: Runtime, directory: string, profile?: OpenCodeProfile): Survey {
+  const layout = profile?.config ?? EITHER_LAYOUT;
   const places = findPlaces(runtime, directory);
-  const configs = allConfigs(runtime, places, version);
-  const [user, project] = [userFolders(runtime, version), projectFolders(places)];
+  const configs = allConfigs(runtime, places, layout);
   const named = configs.flatMap((config) =>
-    entriesOf(config, version).flatMap((entry): Registered[] => {
+    pluginEntries(config, layout).flatMap((entry): Registered[] => {
       const { path, options: registration } = entry;
       if (isBridge(runtime, entry)) return [{ file: config.file, project: config.project, registration, path }];
       return path ? registeredInCode(runtime, path, config.project) : [];
     })
   );
-  const files = [...user, ...project].flatMap((folder) => pluginFiles(runtime, folder, project.includes(folder)));
+  const files = configFolders(runtime, places, layout)
+    .flatMap((folder) => pluginFiles(runtime, folder, places.folders.includes(dirname(folder))));
   return {
     places,
     configs,
     registered: [...named, ...files],
-    taken: takenNames(runtime, configs, [...user, ...project]),
+    taken: takenNames(runtime, directory, { config: layout }, configs.map(({ values }) => values)),
   };
 }
 
