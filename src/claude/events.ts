@@ -36,8 +36,18 @@ export type HookEvent =
   | "ElicitationResult"
   | "SessionEnd";
 
-/** How faithfully a host gives something of Claude Code's. */
-export type Support = { level: "works" } | { level: "differs" | "none"; note: string };
+/** The hooks to which a difference can matter: those for which any one field holds. */
+export interface Concerned {
+  /** The hook may block. */
+  blocking?: boolean;
+  /** Its command or script has this word in it. */
+  mentions?: string;
+  /** Its matcher selects one of these subjects, which never occur, and not the `standIn` that occurs instead. */
+  selects?: { absent: readonly string[]; standIn?: string };
+}
+
+/** How faithfully a host gives something of Claude Code's. A difference without `concerns` matters to every hook. */
+export type Support = { level: "works" } | { level: "differs" | "none"; note: string; concerns?: Concerned };
 
 /** How one event behaves. */
 export interface EventRow {
@@ -49,6 +59,8 @@ export interface EventRow {
   blocks?: boolean;
   /** Whether its hooks decide on a tool call. Claude Code drops a settings file in which one is malformed. */
   guard?: boolean;
+  /** Whether it stands before an action, which is refused when a hook cannot be run for want of resources. */
+  gate?: boolean;
   /** Whether the event is about a tool call. Only these take an `if`, and fire in the companion's OpenCode. */
   tool?: boolean;
   /** What else its `hookSpecificOutput` may hold: a permission decision, an approval, or a new tool output. */
@@ -71,12 +83,14 @@ export interface EventRow {
   outlives?: "turn" | "session";
   /** The payload fields that scripts count on, which `try` fills in when the user gives none. */
   usualFields?: Record<string, unknown>;
+  /** When it happens and what a hook can do, for the README that `convert` writes. Given for the common events. */
+  moment?: string;
   /** How it fares in OpenCode. A version's profile may say otherwise. */
   support: Support;
 }
 
 const works: Support = { level: "works" };
-const differs = (note: string): Support => ({ level: "differs", note });
+const differs = (note: string, concerns?: Concerned): Support => ({ level: "differs", note, concerns });
 const none = (note: string): Support => ({ level: "none", note });
 const onTool = { matchOn: "tool_name", blocks: true, tool: true, betweenSteps: true, support: works };
 const onStop = { blocks: true, stop: true, support: works };
@@ -89,7 +103,10 @@ export const EVENTS: Readonly<Record<HookEvent, EventRow>> = {
     subjects: ["startup", "resume", "compact"],
     plainContext: true,
     envFile: true,
-    support: differs("Fires with the session's first prompt. A new session is `startup`, never `clear`."),
+    moment: "With a session's first prompt. Its output is context",
+    support: differs("Fires with the session's first prompt. A new session is `startup`, never `clear`.", {
+      selects: { absent: ["clear"], standIn: "startup" },
+    }),
   },
   Setup: {
     matchOn: "trigger",
@@ -102,37 +119,71 @@ export const EVENTS: Readonly<Record<HookEvent, EventRow>> = {
     subjects: ["session_start", "nested_traversal", "path_glob_match", "include", "compact"],
     support: works,
   },
-  UserPromptSubmit: { blocks: true, plainContext: true, timeout: 30, usualFields: { prompt: "" }, support: works },
-  UserPromptExpansion: { matchOn: "command_name", blocks: true, plainContext: true, support: works },
-  PreSkillShellCommand: { ...onTool, answer: "permission" },
+  UserPromptSubmit: {
+    blocks: true,
+    plainContext: true,
+    timeout: 30,
+    usualFields: { prompt: "" },
+    gate: true,
+    moment: "Before a prompt is sent. It can block the prompt or add context",
+    support: works,
+  },
+  UserPromptExpansion: { matchOn: "command_name", blocks: true, plainContext: true, gate: true, support: works },
+  PreSkillShellCommand: { ...onTool, answer: "permission", gate: true },
   MessageDisplay: {
     timeout: 10,
     betweenSteps: true,
-    support: differs("Fires once for each finished text. `displayContent` is ignored."),
+    support: differs("Fires once for each finished text. `displayContent` is ignored.", { mentions: "displayContent" }),
   },
-  PreToolUse: { ...onTool, guard: true, answer: "permission", promptEndsTurn: true },
+  PreToolUse: {
+    ...onTool,
+    guard: true,
+    answer: "permission",
+    promptEndsTurn: true,
+    gate: true,
+    moment: "Before the tool runs. It can block, ask, allow or rewrite the call",
+  },
   PermissionRequest: {
     ...onTool,
     blocks: false,
     guard: true,
     answer: "approval",
     usualFields: { permission_suggestions: [] },
+    gate: true,
+    moment: "Before a permission prompt. It can answer the prompt",
   },
   PermissionDenied: { matchOn: "tool_name", support: none("OpenCode has no auto mode.") },
-  PostToolUse: { ...onTool, answer: "output", promptEndsTurn: true, usualFields: { tool_response: {} } },
-  PostToolUseFailure: { ...onTool, usualFields: { error: "" } },
+  PostToolUse: {
+    ...onTool,
+    answer: "output",
+    promptEndsTurn: true,
+    usualFields: { tool_response: {} },
+    moment: "After the tool has run. Its feedback goes to the model",
+  },
+  PostToolUseFailure: {
+    ...onTool,
+    usualFields: { error: "" },
+    moment: "After the tool has failed. Its feedback goes to the model",
+  },
   PostToolBatch: { blocks: true, betweenSteps: true, usualFields: { tool_calls: [] }, support: works },
   Notification: {
     matchOn: "notification_type",
     subjects: ["permission_prompt", "idle_prompt"],
     usualFields: { message: "" },
-    support: differs("Only `permission_prompt` and `idle_prompt` occur."),
+    support: differs("Only `permission_prompt` and `idle_prompt` occur.", {
+      selects: { absent: ["auth_success", "elicitation_dialog"] },
+    }),
   },
   SubagentStart: { matchOn: "agent_type", usualFields: { agent_type: "general-purpose" }, support: works },
-  SubagentStop: { ...onStop, matchOn: "agent_type", usualFields: { agent_type: "general-purpose", ...ANSWERED } },
+  SubagentStop: {
+    ...onStop,
+    matchOn: "agent_type",
+    usualFields: { agent_type: "general-purpose", ...ANSWERED },
+    moment: "When a subagent ends. A block sends it back to work",
+  },
   TaskCreated: { support: none("OpenCode has no TaskCreate tool. Its to-do list is TodoWrite.") },
   TaskCompleted: { support: none("OpenCode has no TaskUpdate tool. Its to-do list is TodoWrite.") },
-  Stop: { ...onStop, usualFields: ANSWERED },
+  Stop: { ...onStop, usualFields: ANSWERED, moment: "When the model ends its turn. A block sends it back to work" },
   StopFailure: { matchOn: "error", support: works },
   Interrupt: { outlives: "turn", support: works },
   TeammateIdle: { support: none("OpenCode has no agent teams.") },
@@ -141,7 +192,11 @@ export const EVENTS: Readonly<Record<HookEvent, EventRow>> = {
     subjects: ["project_settings", "user_settings", "local_settings", "policy_settings"],
     blocks: true,
     outlives: "turn",
-    support: differs("Fires for settings files, not for skill files."),
+    gate: true,
+    support: differs("Fires for settings files, not for skill files.", {
+      blocking: true,
+      selects: { absent: ["skills"] },
+    }),
   },
   CwdChanged: { support: none("OpenCode's shell does not keep its folder between calls.") },
   DirectoryAdded: { matchOn: "source", support: none("OpenCode has no /add-dir.") },
@@ -153,7 +208,9 @@ export const EVENTS: Readonly<Record<HookEvent, EventRow>> = {
     subjects: ["manual", "auto"],
     blocks: true,
     plainContext: true,
-    support: differs("A block ends the turn, and OpenCode tries to compact again at the next prompt."),
+    support: differs("A block ends the turn, and OpenCode tries to compact again at the next prompt.", {
+      blocking: true,
+    }),
   },
   PostCompact: { matchOn: "trigger", subjects: ["manual", "auto"], support: works },
   PreModelSwitch: { matchOn: "to_model", support: none("OpenCode switches models without asking plugins.") },

@@ -1,7 +1,6 @@
-import type { HookEvent } from "../claude/mod.ts";
+import { type EventRow, EVENTS, type HookEvent } from "../claude/mod.ts";
 import type { Hook } from "../setup/types.ts";
 import { describeHook } from "./describe.ts";
-import { EVENTS } from "../claude/mod.ts";
 import type { HandlerOutput, HookRun, Verdict } from "./types.ts";
 import { silence } from "./verdict.ts";
 
@@ -56,41 +55,69 @@ function readApproval(_json: Json, own: Json): Partial<Verdict> {
   };
 }
 
-const OWN_FIELDS: Partial<Record<HookEvent, (json: Json, own: Json) => Partial<Verdict>>> = {
-  PreToolUse: readPermission,
-  PreSkillShellCommand: readPermission,
-  PermissionRequest: readApproval,
-  PostToolUse: (_, own) => ({ updatedOutput: own.updatedToolOutput ?? own.updatedMCPToolOutput }),
+const OWN_FIELDS: Record<NonNullable<EventRow["answer"]>, (json: Json, own: Json) => Partial<Verdict>> = {
+  permission: readPermission,
+  approval: readApproval,
+  output: (_, own) => ({ updatedOutput: own.updatedToolOutput ?? own.updatedMCPToolOutput }),
 };
 
 function readJson(json: Json, event: HookEvent): Verdict {
   const own = asObject(json.hookSpecificOutput) ?? {};
-  const blocked = json.decision === "block" && EVENTS[event].blocks;
+  const { blocks, answer } = EVENTS[event];
+  const blocked = json.decision === "block" && blocks;
   return {
     block: blocked ? asText(json.reason) ?? asText(json.inject_prompt) ?? `Blocked by a ${event} hook.` : undefined,
     halt: json.continue === false ? asText(json.stopReason) ?? "" : undefined,
     context: [asText(own.additionalContext) ?? []].flat(),
     notices: [asText(json.systemMessage) ?? []].flat(),
     watchPaths: Array.isArray(own.watchPaths) ? own.watchPaths.flatMap((path) => asText(path) ?? []) : undefined,
-    ...OWN_FIELDS[event]?.(json, own),
+    ...answer && OWN_FIELDS[answer](json, own),
   };
 }
 
-/** Reads a handler's reply by Claude Code's rules for exit codes and output. */
-export function readReply(hook: Hook, event: HookEvent, reply: HandlerOutput): Pick<HookRun, "verdict" | "failure"> {
-  const { code, stdout, lingered } = reply;
-  if (code === 0 && !stdout) return { verdict: silence() };
-  const { blocks, plainContext } = EVENTS[event];
-  const stderr = reply.stderr.trim();
+type Reading = Pick<HookRun, "verdict" | "failure">;
+
+const lastLine = (text: string) => text.trim().split("\n").at(-1)!.slice(0, 300);
+const failed = (hook: Hook, event: HookEvent, failure: string) =>
+  `${event} hook [${describeHook(hook)}] failed: ${failure}`;
+
+/**
+ * The verdict when a hook's answer is lost through no fault of the hook. It may have been a no, or a masked output.
+ *
+ * @param refuses Whether the action is refused.
+ */
+function lostAnswer(hook: Hook, event: HookEvent, failure: string, refuses: boolean | undefined): Reading {
+  const message = failed(hook, event, failure);
+  const verdict = { ...silence(), notices: [message] };
+  if (EVENTS[event].answer === "output") {
+    return { failure, verdict: { ...verdict, withheld: `The tool ran, but its output is withheld. ${message}` } };
+  }
+  return { failure, verdict: refuses ? { ...verdict, block: message } : verdict };
+}
+
+/** Reads what a handler gave back, by Claude Code's rules for exit codes and output. */
+export function readAnswer(hook: Hook, event: HookEvent, given: HandlerOutput): Reading {
+  const { code, stdout, lingered, truncated, starved } = given;
+  if (code === 0 && !stdout && !starved) return { verdict: silence() };
+  const { blocks, gate, guard, plainContext } = EVENTS[event];
+  if (starved) {
+    const failure = `the system is out of processes, files or memory (${lastLine(given.stderr)})`;
+    return lostAnswer(hook, event, failure, gate || blocks && hook.blockOnFailure);
+  }
+  if (truncated && /^\s*(\{|$)/.test(stdout)) {
+    return lostAnswer(hook, event, "its answer is over the limit of 8 MB", gate || blocks);
+  }
+
+  const stderr = given.stderr.trim();
   const output = parseOutput(stdout, event);
   const verdict = typeof output === "object" ? readJson(output, event) : silence();
-
   if (output === undefined && code === 0 && plainContext) {
     verdict.context = [asText(stdout.replace(ASYNC_LINE, "").trim()) ?? []].flat();
   }
+  // A process that the hook left behind may have written this context, so Claude Code distrusts it.
   if (lingered && typeof output === "object" && verdict.context.length > 0) {
     verdict.context = [];
-    if (event === "PreToolUse") verdict.block ??= `A child of the hook [${describeHook(hook)}] held its output open.`;
+    if (guard && blocks) verdict.block ??= `A child of the hook [${describeHook(hook)}] held its output open.`;
   }
   if (code === 2) {
     const message = `${event} hook [${describeHook(hook)}]: ${stderr || "No stderr output"}`;
@@ -103,10 +130,10 @@ export function readReply(hook: Hook, event: HookEvent, reply: HandlerOutput): P
     ? stderr
     : typeof output === "string"
     ? output
-    : code !== 0 && `it exited with code ${code}${stderr && `: ${stderr.split("\n").at(-1)!.slice(0, 300)}`}`;
+    : code !== 0 && `it exited with code ${code}${stderr && `: ${lastLine(stderr)}`}`;
   if (!failure) return { verdict };
-  const message = `${event} hook [${describeHook(hook)}] failed: ${failure}`;
-  if (hook.blockOnFailure && (blocks || event === "PermissionRequest")) verdict.block ??= message;
+  const message = failed(hook, event, failure);
+  if (hook.blockOnFailure && (blocks || gate)) verdict.block ??= message;
   else if (verdict.block === undefined) verdict.notices.push(blocks ? `${message} (it blocked nothing)` : message);
   return { verdict, failure };
 }

@@ -1,15 +1,24 @@
 import { withoutSecrets } from "../runtime/secrets.ts";
 import type { Hook } from "../setup/types.ts";
+import type { HookRun } from "./types.ts";
 
-const LONGEST = 80;
+const LONGEST_NAME = 80;
+/** Masking secrets in a longer text would be slow. */
+const LONGEST_MASKED = 10_000;
 
-/** A text as one line of at most `longest` characters, without its secrets. */
-export function brief(text: string, longest: number): string {
-  const line = withoutSecrets(text.slice(0, 1000)).replace(/\s+/g, " ");
-  return line.length > longest ? `${line.slice(0, longest - 1)}…` : line;
+/**
+ * A text as one line of at most `longest` characters, without its secrets. The middle is what goes, because a command
+ * tends to end with the name of its script.
+ */
+export function abridged(text: string, longest: number): string {
+  const line = withoutSecrets(text.slice(0, LONGEST_MASKED)).replace(/\s+/g, " ");
+  if (text.length > LONGEST_MASKED) return `${line.slice(0, longest - 1)}…`.toWellFormed();
+  if (line.length <= longest) return line;
+  const head = Math.floor(longest / 3);
+  return `${line.slice(0, head)}…${line.slice(head + 1 - longest)}`.toWellFormed();
 }
 
-/** A one-line name for a hook, fit for the screen and the log. */
+/** What a hook runs, as one line that is fit for the screen and the log. */
 export function describeHook({ handler }: Hook): string {
   const text = handler.type === "command"
     ? [handler.command, ...handler.args ?? []].join(" ")
@@ -18,5 +27,21 @@ export function describeHook({ handler }: Hook): string {
     : handler.type === "mcp_tool"
     ? `${handler.server}: ${handler.tool}`
     : `${handler.type}: ${handler.prompt}`;
-  return brief(text, LONGEST);
+  return abridged(text, LONGEST_NAME);
+}
+
+/** A word or two for what a run came to. */
+export function summarizeRun({ verdict, failure, background }: HookRun): string {
+  const effects = [
+    background && "background",
+    failure && "failed",
+    verdict.block !== undefined && "block",
+    verdict.permission,
+    verdict.halt !== undefined && "end turn",
+    verdict.updatedInput && "new input",
+    verdict.updatedOutput !== undefined && "new output",
+    verdict.withheld !== undefined && "output withheld",
+    verdict.context.length > 0 && "context",
+  ];
+  return effects.filter(Boolean).join(", ") || "no decision";
 }

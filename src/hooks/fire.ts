@@ -1,16 +1,13 @@
 import { join } from "node:path";
 import { policyOf } from "../permissions/mod.ts";
-import { xdgFolder } from "../runtime/folders.ts";
 import type { Runtime } from "../runtime/ports.ts";
 import type { Setup } from "../setup/types.ts";
 import { EVENTS } from "../claude/mod.ts";
+import { sessionsFolder, tryWriting } from "./files.ts";
 import { runHooks } from "./run.ts";
 import { selectHooks } from "./select.ts";
 import type { FireOptions, Firing, Payload } from "./types.ts";
 import { foldVerdicts } from "./verdict.ts";
-
-/** The folder that holds every session's transcripts and hook files. */
-export const sessionsFolder = (runtime: Runtime): string => join(xdgFolder(runtime, "state"), "sessions");
 
 /** Fires one event outside any session. */
 export async function fireHooks(
@@ -28,7 +25,7 @@ export async function fireHooks(
   });
   const folder = join(sessionsFolder(runtime), "standalone");
   const common = { session_id: "standalone", transcript_path: `${folder}.jsonl`, cwd: setup.places.project };
-  if (hooks.length > 0) runtime.fs.appendText(common.transcript_path, "");
+  if (hooks.length > 0) tryWriting(runtime, () => runtime.fs.appendText(common.transcript_path, ""));
   const context = { runtime, setup, folder, backgroundSignal: options.signal, ...options };
   const runs = await runHooks(hooks, { ...common, ...payload }, context);
   return { runs, verdict: foldVerdicts(runs.map((run) => run.verdict)) };

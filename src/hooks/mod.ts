@@ -3,10 +3,13 @@
  *
  * @module
  */
-export { describeHook } from "./describe.ts";
+export { abridged, describeHook, summarizeRun } from "./describe.ts";
 export { eventRow, EVENTS, type Support } from "../claude/mod.ts";
-export { fireHooks, sessionsFolder } from "./fire.ts";
-export { inheritedEnv } from "./handlers/command.ts";
+export { hookEnv, inheritedEnv } from "./environment.ts";
+export { sessionsFolder } from "./files.ts";
+export { fireHooks } from "./fire.ts";
+export { hookArgv } from "./handlers/command.ts";
+export { listLacking, mayPostTo } from "./handlers/http.ts";
 export { runHooks } from "./run.ts";
 export { type Matcher, matcherSelects, type MatchTarget, parseMatcher, selectHooks } from "./select.ts";
 export {
@@ -17,4 +20,5 @@ export {
   type Usage,
 } from "../transcript/writer.ts";
 export type { FireOptions, Firing, HookContext, HookRun, ModelQuestion, Payload, Verdict } from "./types.ts";
-export { foldVerdicts, silence, summarizeRun } from "./verdict.ts";
+export { foldVerdicts, silence } from "./verdict.ts";
+export { pathsIn, SCRIPT_NAME } from "./working_folder.ts";

@@ -1,90 +1,88 @@
-import { join } from "node:path";
-import { tolerating } from "../runtime/tolerating.ts";
-import type { Hook } from "../setup/types.ts";
-import { ASYNC_LINE, readReply } from "./answer.ts";
 import { EVENTS } from "../claude/mod.ts";
+import type { Handler, Hook } from "../setup/types.ts";
+import { ASYNC_LINE, readAnswer } from "./answer.ts";
+import { savedIfLong } from "./files.ts";
 import { runCommand } from "./handlers/command.ts";
-import { runHttp } from "./handlers/http.ts";
-import { runJudge } from "./handlers/judge.ts";
-import { runMcpTool } from "./handlers/mcp_tool.ts";
+import { runService } from "./handlers/service.ts";
+import { retryingIfStarved, takePlace } from "./load_limit.ts";
 import type { HandlerOutput, HookContext, HookRun, Payload } from "./types.ts";
 import { silence } from "./verdict.ts";
 
-/** Longer text is saved to a file, and the model gets a preview. */
+/** Characters of context that the model gets in full. */
 const CONTEXT_LIMIT = 10_000;
-const PREVIEW = 2048;
 /** A reason may be a whole prompt, as in a Stop hook that repeats one. */
 const REASON_LIMIT = 200_000;
+/** Seconds. A timer cannot wait much longer. */
+const LONGEST_TIMEOUT = 2_000_000;
+const MODEL_TIMEOUTS: Partial<Record<Handler["type"], number>> = { prompt: 30, agent: 60 };
 
+/** A hook's time limit, in milliseconds. */
 function timeoutOf({ handler, timeout }: Hook, { hook_event_name: event }: Payload): number {
-  const usual = handler.type === "prompt" ? 30 : handler.type === "agent" ? 60 : EVENTS[event].timeout ?? 600;
-  return Math.round(Math.min(timeout ?? usual, event === "SessionEnd" ? 60 : 2_000_000) * 1000);
+  const { timeout: usual = 600, longestTimeout = LONGEST_TIMEOUT } = EVENTS[event];
+  return Math.round(Math.min(timeout ?? MODEL_TIMEOUTS[handler.type] ?? usual, longestTimeout) * 1000);
 }
 
-function fitted(text: string, { runtime, folder }: HookContext, limit = CONTEXT_LIMIT): string {
-  if (text.length <= limit) return text;
-  const file = join(folder, `output-${crypto.randomUUID()}.txt`);
-  tolerating(runtime, () => runtime.fs.writeText(file, text));
-  return `The hook's output is long (${text.length} characters) and is saved in ${file}. It begins:\n${
-    text.slice(0, PREVIEW)
-  }`;
-}
-
-/** Runs a handler that is not a process, and stops waiting at its time limit whatever it does. */
-function runService(hook: Hook, payload: Payload, context: HookContext): Promise<HandlerOutput> {
+/**
+ * Runs a hook's handler once there is room for it. Its time limit starts only then.
+ *
+ * @param onBackground Hears that the hook goes on in the background.
+ */
+async function runHandler(
+  hook: Hook,
+  payload: Payload,
+  context: HookContext,
+  onBackground: () => void,
+): Promise<HandlerOutput> {
   const { handler } = hook;
-  const limit = new AbortController();
-  const interrupt = () => limit.abort(new Error("it was interrupted"));
-  const timer = setTimeout(() => limit.abort(new Error("it timed out")), timeoutOf(hook, payload));
-  context.signal?.addEventListener("abort", interrupt);
-  return new Promise<HandlerOutput>((resolve, reject) => {
-    limit.signal.addEventListener("abort", () => reject(limit.signal.reason));
-    if (handler.type === "http") runHttp(handler, payload, context, limit.signal).then(resolve, reject);
-    else if (handler.type === "mcp_tool") runMcpTool(handler, payload, context, limit.signal).then(resolve, reject);
-    else if (handler.type !== "command") runJudge(handler, payload, context, limit.signal).then(resolve, reject);
-  }).catch((error: Error) => ({ stdout: "", stderr: error.message })).finally(() => {
-    clearTimeout(timer);
-    context.signal?.removeEventListener("abort", interrupt);
-  });
+  const timeout = timeoutOf(hook, payload);
+  // These hold no process or socket of ours. An agent's calls fire hooks too, which must not wait for its place.
+  if (handler.type !== "command" && handler.type !== "http") return runService(handler, payload, context, timeout);
+
+  const isAsync = handler.type === "command" && (handler.async || handler.asyncRewake);
+  if (isAsync) onBackground();
+  const signal = isAsync ? context.backgroundSignal : context.signal;
+  const isAtExit = EVENTS[payload.hook_event_name].outlives === "session";
+  const free = await takePlace(isAtExit ? "exit" : isAsync ? "background" : "awaited", signal);
+  try {
+    if (handler.type === "http") return await retryingIfStarved(() => runService(handler, payload, context, timeout));
+    let mayAnnounce = !isAsync;
+    const onOutput = (text: string) => {
+      if (mayAnnounce && ASYNC_LINE.test(text)) {
+        free();
+        onBackground();
+      }
+      mayAnnounce = false;
+    };
+    return await runCommand(hook, handler, payload, context, { timeout, signal, onOutput });
+  } finally {
+    free();
+  }
 }
 
+/** The text with which an `asyncRewake` hook wakes the model, if it does. */
+function wakeText({ handler }: Hook, { code, stdout, stderr }: HandlerOutput): string | undefined {
+  if (handler.type !== "command" || !handler.asyncRewake || code !== 2) return undefined;
+  return [handler.rewakeMessage, stderr.trim() || stdout.trim()].filter(Boolean).join("\n");
+}
+
+/** Settles when the hook ends, or as soon as it goes on in the background. */
 function runHook(hook: Hook, payload: Payload, context: HookContext): Promise<HookRun> {
-  const { handler } = hook;
   const started = context.runtime.now();
   const elapsed = () => context.runtime.now() - started;
-  const finished = (reply: HandlerOutput): HookRun => {
-    const { verdict, failure } = readReply(hook, payload.hook_event_name, reply);
-    verdict.context = verdict.context.map((text) => fitted(text, context));
-    verdict.block &&= fitted(verdict.block, context, REASON_LIMIT);
-    return { hook, verdict, failure, ms: elapsed() };
-  };
-  if (handler.type !== "command") return runService(hook, payload, context).then(finished);
-
   return new Promise((resolve, reject) => {
     let background = false;
-    const release = () => {
+    runHandler(hook, payload, context, () => {
       background = true;
       resolve({ hook, verdict: silence(), background, ms: elapsed() });
-    };
-    if (handler.async || handler.asyncRewake) release();
-    let first = true;
-    const onOutput = (text: string) => {
-      if (first && ASYNC_LINE.test(text)) release();
-      first = false;
-    };
-    const signal = background ? context.backgroundSignal : context.signal;
-    runCommand(hook, handler, payload, context, { timeout: timeoutOf(hook, payload), signal, onOutput })
-      .then((reply) => {
-        if (!background) return resolve(finished(reply));
-        const wake = handler.asyncRewake && reply.code === 2
-          ? fitted(
-            [handler.rewakeMessage, reply.stderr.trim() || reply.stdout.trim()].filter(Boolean).join("\n"),
-            context,
-          )
-          : undefined;
-        context.onLater?.({ ...finished(reply), background }, wake);
-      })
-      .catch(reject);
+    }).then((output) => {
+      const { verdict, failure } = readAnswer(hook, payload.hook_event_name, output);
+      verdict.context = verdict.context.map((text) => savedIfLong(text, CONTEXT_LIMIT, context));
+      verdict.block &&= savedIfLong(verdict.block, REASON_LIMIT, context);
+      const run = { hook, verdict, failure, ms: elapsed() };
+      if (!background) return resolve(run);
+      const wake = wakeText(hook, output);
+      context.onLater?.({ ...run, background }, wake && savedIfLong(wake, CONTEXT_LIMIT, context));
+    }).catch(reject);
   });
 }
 

@@ -1,6 +1,6 @@
-import type { HookEvent } from "../claude/mod.ts";
+import { EVENTS, type HookEvent, TOOLS } from "../claude/mod.ts";
 import type { Hook, Rule } from "../setup/types.ts";
-import { EVENTS } from "../claude/mod.ts";
+import { boundedRegExp } from "../text/regexp.ts";
 
 /** What an event is about, for matchers and `if`. */
 export interface MatchTarget {
@@ -13,14 +13,14 @@ export interface MatchTarget {
 }
 
 /** A matcher as Claude Code reads it: everything, a list of exact names, or a regular expression. */
-export type Matcher = "any" | string[] | RegExp | "invalid";
+export type Matcher = "any" | string[] | Pick<RegExp, "test"> | "invalid";
 
 /** Reads a group's matcher. */
 export function parseMatcher(text: string | undefined): Matcher {
   if (!text || text === "*") return "any";
   if (/^[\w\- ,|]+$/.test(text)) return text.split(/[|,]/).map((name) => name.trim()).filter(Boolean);
   try {
-    return new RegExp(text);
+    return boundedRegExp(text);
   } catch {
     return "invalid";
   }
@@ -29,22 +29,22 @@ export function parseMatcher(text: string | undefined): Matcher {
 /** Whether a matcher selects a subject. */
 export function matcherSelects(matcher: Matcher, { name = "", aliases = [] }: MatchTarget): boolean {
   if (typeof matcher === "string") return matcher === "any";
-  const names = name === "Agent" ? [name, "Task"] : [name];
-  if (matcher instanceof RegExp) return names.some((candidate) => matcher.test(candidate));
+  const names = [name, TOOLS.get(name)?.formerName ?? []].flat();
+  if (!Array.isArray(matcher)) return names.some((candidate) => matcher.test(candidate));
   return matcher.some((listed) => names.includes(listed) || aliases.includes(listed));
 }
 
 const matchers = new WeakMap<Hook, Matcher>();
 
-function applies(hook: Hook, event: HookEvent, subject: MatchTarget): boolean {
+function applies(hook: Hook, event: HookEvent, target: MatchTarget): boolean {
   if (hook.event !== event) return false;
   if (!matchers.has(hook)) matchers.set(hook, EVENTS[event].matchOn ? parseMatcher(hook.matcher) : "any");
-  return matcherSelects(matchers.get(hook)!, subject) && (!hook.condition || !!subject.satisfies?.(hook.condition));
+  return matcherSelects(matchers.get(hook)!, target) && (!hook.condition || !!target.satisfies?.(hook.condition));
 }
 
 /** The hooks that an event runs. Identical handlers from the same kind of source count once. */
-export function selectHooks(hooks: readonly Hook[], event: HookEvent, subject: MatchTarget): Hook[] {
-  const selected = hooks.filter((hook) => applies(hook, event, subject));
+export function selectHooks(hooks: readonly Hook[], event: HookEvent, target: MatchTarget): Hook[] {
+  const selected = hooks.filter((hook) => applies(hook, event, target));
   if (selected.length < 2) return selected;
   const identity = (hook: Hook) =>
     JSON.stringify([hook.handler, hook.condition?.text, hook.blockOnFailure, hook.plugin?.id, hook.skillFolder]);

@@ -18,7 +18,7 @@ export interface Verdict {
   permission?: "allow" | "ask";
   /** The reason for `ask`. */
   question?: string;
-  /** Ends the turn. Holds the text for the user, which may be empty. */
+  /** Present when the turn must end. It holds the text for the user, which may be empty. */
   halt?: string;
   /** Texts for the model. */
   context: string[];
@@ -56,10 +56,14 @@ export interface HandlerOutput {
   code?: number;
   /** Standard output. */
   stdout: string;
-  /** Standard error, or the reason why it never finished. */
+  /** Standard error. Without an exit code, the reason why it never finished. */
   stderr: string;
   /** Whether a child held the output open, so that it may not be the hook's alone. */
   lingered?: boolean;
+  /** Whether standard output was too long, and only its beginning was kept. */
+  truncated?: boolean;
+  /** Whether the system was out of processes, file descriptors or memory, so that the handler could not do its work. */
+  starved?: boolean;
 }
 
 /** A question for a model. */
@@ -103,7 +107,8 @@ export interface HookContext {
 }
 
 /** Options for `fireHooks`. */
-export interface FireOptions extends Pick<HookContext, "signal" | "onLater" | "askModel" | "callTool"> {
+export interface FireOptions
+  extends Pick<HookContext, "signal" | "onStart" | "onEnd" | "onLater" | "askModel" | "callTool"> {
   /** Further names for the tool, which a plain matcher also answers to. */
   aliases?: readonly string[];
 }

@@ -1,9 +1,12 @@
-import type { HookRun, Verdict } from "./types.ts";
+import type { Verdict } from "./types.ts";
 
 /** The verdict of a hook that said nothing. */
 export const silence = (): Verdict => ({ context: [], notices: [] });
 
-/** Folds verdicts, given in the order in which they arrived: a block beats ask beats allow, and the last rewrite wins. */
+/**
+ * Folds verdicts, given in the order in which they arrived. A block beats ask, and ask beats allow. Of two new inputs
+ * or outputs the later one wins whole, as in Claude Code.
+ */
 export function foldVerdicts(verdicts: readonly Verdict[]): Verdict {
   const joined = (a?: string, b?: string) => a && b ? `${a}\n${b}` : a || (b ?? a);
   return verdicts.reduce((all, one) => ({
@@ -19,19 +22,4 @@ export function foldVerdicts(verdicts: readonly Verdict[]): Verdict {
     updatedPermissions: one.updatedPermissions ?? all.updatedPermissions,
     watchPaths: one.watchPaths ? [...all.watchPaths ?? [], ...one.watchPaths] : all.watchPaths,
   }), silence());
-}
-
-/** A word or two for what a run came to. */
-export function summarizeRun({ verdict, failure, background }: HookRun): string {
-  const effects = [
-    background && "background",
-    failure && "failed",
-    verdict.block !== undefined && "block",
-    verdict.permission,
-    verdict.halt !== undefined && "end turn",
-    verdict.updatedInput && "new input",
-    verdict.updatedOutput !== undefined && "new output",
-    verdict.context.length > 0 && "context",
-  ];
-  return effects.filter(Boolean).join(", ") || "no decision";
 }

@@ -1,5 +1,5 @@
 import { eventSupport, type Profile } from "../claude/mod.ts";
-import { inheritedEnv } from "../hooks/handlers/command.ts";
+import { inheritedEnv } from "../hooks/mod.ts";
 import { matchesWildcard } from "../text/wildcard.ts";
 import type { Env } from "../runtime/ports.ts";
 import type { Handler, Hook } from "../setup/types.ts";

@@ -43,7 +43,11 @@ function checkToolList(names: string[], profile: Profile): Finding[] {
   return faults.filter(({ status }) => status !== "skipped").map((fault) => ({ ...fault, status: "differs" }));
 }
 
-function checkToolPattern(pattern: RegExp, { matcher = "" }: Hook, { catalogue, profile }: Examined): Finding[] {
+function checkToolPattern(
+  pattern: Pick<RegExp, "test">,
+  { matcher = "" }: Hook,
+  { catalogue, profile }: Examined,
+): Finding[] {
   if (presentTools(profile).some((name) => matcherSelects(pattern, { name })) || matcher.includes("__")) return [];
   const lacking = absentTools(profile).filter((name) => pattern.test(name));
   if (lacking.length > 0) return [absent(lacking)];

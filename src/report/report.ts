@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
-import { brief } from "../hooks/describe.ts";
+import { abridged } from "../hooks/describe.ts";
 import { withoutSecrets } from "../runtime/secrets.ts";
 import { serverName } from "../setup/items/collection.ts";
 import type { Diagnostic, PermissionMode, Waiting } from "../setup/types.ts";
@@ -71,7 +71,7 @@ export function createReport(examined: Examined, installation: Item[] = [], open
     add(
       {
         kind,
-        name: brief(kind === "hook" ? `${name}: ${effect}` : kind === "rule" ? effect : name, LONGEST_NAME),
+        name: abridged(kind === "hook" ? `${name}: ${effect}` : kind === "rule" ? effect : name, LONGEST_NAME),
         file,
       },
       HELD[needs],

@@ -81,6 +81,8 @@ export interface Outcome {
   stdout: string;
   /** Standard error, cut at the adapter's limit. */
   stderr: string;
+  /** Whether standard output went past that limit. */
+  truncated?: boolean;
   /** Whether a child that the program left behind still held its output open. */
   lingered: boolean;
 }

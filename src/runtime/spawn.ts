@@ -22,7 +22,10 @@ function endGroup(pid: number, signal: "SIGTERM" | "SIGKILL"): void {
   }
 }
 
-/** Groups of their own get no signal from the terminal, and their time limits end with us, so we end them first. */
+/**
+ * The programs to end when this process ends. Each has its own process group, so Ctrl+C does not reach it, and once we
+ * are gone nobody enforces its time limit.
+ */
 const running = new Set<number>();
 let watching = false;
 
@@ -41,11 +44,12 @@ function endWithUs(pid: number): void {
   }
 }
 
-async function collect(stream: Child["stdout"], hear: (text: string) => void): Promise<void> {
+async function collect(stream: Child["stdout"], hear: (text: string) => void, onDrop?: () => void): Promise<void> {
   const decoder = new TextDecoder();
   let kept = 0;
   for await (const bytes of stream) {
     if (kept < OUTPUT_LIMIT) hear(decoder.decode(bytes, { stream: true }));
+    else onDrop?.();
     kept += bytes.length;
   }
 }
@@ -75,7 +79,7 @@ function supervise(child: Child, { timeout, signal, onOutput }: Command): Promis
       collect(child.stdout, (text) => {
         outcome.stdout += text;
         onOutput?.(text);
-      }),
+      }, () => outcome.truncated = true),
       collect(child.stderr, (text) => outcome.stderr += text),
     ]);
     child.exited.then((code) => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { readReply } from "../../src/hooks/answer.ts";
+import { readAnswer } from "../../src/hooks/answer.ts";
 import { describeHook, EVENTS, foldVerdicts, matcherSelects, parseMatcher, silence } from "../../src/hooks/mod.ts";
 
 const hook = (command = "guard.sh", more = {}) => ({ handler: { type: "command", command }, ...more });
@@ -40,7 +40,7 @@ Deno.test("exit codes and output are read by Claude Code's rules", async (t) => 
     }],
   };
   const read = ([event, reply, more]) =>
-    JSON.parse(JSON.stringify(readReply(hook("guard.sh", more), event, { stdout: "", stderr: "", ...reply })));
+    JSON.parse(JSON.stringify(readAnswer(hook("guard.sh", more), event, { stdout: "", stderr: "", ...reply })));
   await t.assertSnapshot(Object.fromEntries(Object.entries(replies).map(([name, reply]) => [name, read(reply)])));
 });
 
@@ -61,12 +61,12 @@ Deno.test("no output makes reading throw, and exit 2 always blocks a tool", () =
         const stdout of [noise, JSON.stringify({ ...top, hookSpecificOutput: { hookEventName: event, ...inner } })]
       ) {
         assert.ok(
-          readReply(hook(), event, { code: 0, stdout, stderr: "" }).verdict.context.every((text) =>
+          readAnswer(hook(), event, { code: 0, stdout, stderr: "" }).verdict.context.every((text) =>
             typeof text === "string"
           ),
         );
         assert.equal(
-          typeof readReply(hook(), "PreToolUse", { code: 2, stdout, stderr: noise }).verdict.block,
+          typeof readAnswer(hook(), "PreToolUse", { code: 2, stdout, stderr: noise }).verdict.block,
           "string",
         );
       }
@@ -117,4 +117,41 @@ Deno.test("a hook's name on screen leaves out what carries a secret", () => {
   ) {
     assert.doesNotMatch(describeHook(hook(command)), /SECRET/);
   }
+});
+
+Deno.test("a long command keeps its end on screen", () => {
+  assert.match(
+    describeHook(hook(`python3 ${"/folder".repeat(30)}/check_push.py --strict`)),
+    /^python3 .*….*check_push.py --strict$/,
+  );
+});
+
+Deno.test("a matcher that would backtrack without end gives the right answer", () => {
+  const name = `mcp__${"a".repeat(120)}__drop`;
+  const patterns = [
+    "^(\\w+)+!",
+    "(.*)*x",
+    `${".*".repeat(40)}!`,
+    `${"(a|a)".repeat(60)}!`,
+    "(?=(a+)+!)",
+    "((a{1,99}){1,99}){1,99}!",
+  ];
+  for (const pattern of patterns) {
+    assert.ok(!matcherSelects(parseMatcher(pattern), { name }), pattern);
+    assert.ok(matcherSelects(parseMatcher(`${pattern}|drop$`), { name }), pattern);
+  }
+});
+
+Deno.test("such matchers mean what they mean to JavaScript", () => {
+  const pieces =
+    "a b . \\w [^a] [ab] [)|] \\( \\x61 \\b ^ $ ( ( (?: (?= (?! (?<= (?<! (?<n> ) ) ) )+ )* | * + ? *? {2} {0,2} {2,} {"
+      .split(" ");
+  const patterns = fc.array(fc.constantFrom(...pieces), { maxLength: 9 }).map((some) => `(?:${some.join("")}){1}`)
+    .filter((pattern) => parseMatcher(pattern) !== "invalid");
+  fc.assert(
+    fc.property(patterns, fc.stringMatching(/^[ab({-]{0,6}$/), (pattern, name) => {
+      assert.equal(matcherSelects(parseMatcher(pattern), { name }), new RegExp(pattern).test(name));
+    }),
+    { ...seeded, numRuns: 3000 },
+  );
 });

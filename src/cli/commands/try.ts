@@ -3,7 +3,7 @@ import { combine, type Ruling } from "../../bridge/guards/ruling.ts";
 import { claudeAgentName } from "../../catalogue/catalogue.ts";
 import type { Loaded } from "../../catalogue/catalogue.ts";
 import { collectSecrets, withoutSecrets } from "../../runtime/secrets.ts";
-import { inheritedEnv } from "../../hooks/handlers/command.ts";
+import { inheritedEnv } from "../../hooks/mod.ts";
 import { fireHooks, type HookRun, type Payload, summarizeRun, type Verdict } from "../../hooks/mod.ts";
 import { checkEvent } from "../../report/hooks.ts";
 import { checkMatcher } from "../../report/matchers.ts";

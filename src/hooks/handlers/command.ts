@@ -1,79 +1,81 @@
-import { join } from "node:path";
-import type { Env, Outcome } from "../../runtime/ports.ts";
-import { shellCommand } from "../../runtime/shell.ts";
-import { tolerating } from "../../runtime/tolerating.ts";
-import type { Handler, Hook, Setup } from "../../setup/types.ts";
-import { fillVariables, pluginVariables } from "../../setup/variables.ts";
 import { EVENTS } from "../../claude/mod.ts";
+import type { Command, Outcome } from "../../runtime/ports.ts";
+import { shellCommand } from "../../runtime/shell.ts";
+import type { Handler, Hook } from "../../setup/types.ts";
+import { fillVariables, pluginVariables } from "../../setup/variables.ts";
+import { readAnswer } from "../answer.ts";
+import { hookEnv } from "../environment.ts";
+import { createEnvFile, tryWriting } from "../files.ts";
+import { OUT_OF_RESOURCES, retryingIfStarved } from "../load_limit.ts";
 import type { HandlerOutput, HookContext, Payload } from "../types.ts";
+import { workingFolder } from "../working_folder.ts";
 
-const environments = new WeakMap<Setup, Env>();
-let envFiles = 0;
+type CommandHandler = Extract<Handler, { type: "command" }>;
 
-/** What every hook inherits. It is built once, because copying a process's environment is slow. */
-export function inheritedEnv({ runtime, setup }: Pick<HookContext, "runtime" | "setup">): Env {
-  let env = environments.get(setup);
-  if (!env) {
-    const inherited = Object.entries({ ...runtime.env, ...setup.settings.env })
-      .filter(([name]) => !/^(OTEL_|CLAUDE_(PLUGIN_|ENV_FILE$|SKILL_DIR$))/.test(name));
-    env = {
-      ...Object.fromEntries(inherited),
-      CLAUDECODE: "1",
-      CLAUDE_CODE_ENTRYPOINT: "cli",
-      CLAUDE_PID: String(runtime.pid),
-      CLAUDE_PROJECT_DIR: setup.places.project,
-      PWD: setup.places.project,
-    };
-    environments.set(setup, env);
-  }
-  return env;
+/** What dash, bash, zsh and BusyBox print when they cannot start a command. The exit code may still be 0 or 2. */
+const SHELL_OUT_OF_RESOURCES =
+  /: (Cannot fork$|Pipe call failed$|v?fork: (?!retry)|fork failed: |can't fork|pipe error: )/m;
+const ENDINGS = { exited: "a signal ended it", timeout: "it timed out", aborted: "it was interrupted" };
+
+/** The program and arguments of a command hook. A shell gets paths through the environment, never as code. */
+export function hookArgv(
+  { plugin }: Hook,
+  { command, args, shell }: CommandHandler,
+  { runtime, setup }: Pick<HookContext, "runtime" | "setup">,
+): string[] {
+  if (!args) return shellCommand(runtime, command, shell === "powershell" ? shell : "sh");
+  const paths = { CLAUDE_PROJECT_DIR: setup.places.project, ...plugin && pluginVariables(plugin) };
+  return [command, ...args].map((word) => fillVariables(word, paths));
 }
 
-function environment({ plugin, skillFolder }: Hook, payload: Payload, context: HookContext): Env {
-  const { runtime } = context;
-  const env: Record<string, string | undefined> = {
-    ...inheritedEnv(context),
-    CLAUDE_CODE_SESSION_ID: String(payload.session_id),
-  };
-  if (skillFolder) env.CLAUDE_SKILL_DIR = env.CLAUDE_PLUGIN_ROOT = skillFolder;
-  if (plugin) {
-    tolerating(runtime, () => runtime.fs.makeFolder(plugin.data));
-    env.CLAUDE_PLUGIN_ROOT = plugin.root;
-    env.CLAUDE_PLUGIN_DATA = plugin.data;
-    for (const [key, value] of Object.entries(plugin.options)) {
-      env[`CLAUDE_PLUGIN_OPTION_${key.toUpperCase().replace(/\W/g, "_")}`] = value;
-    }
-  }
-  if (EVENTS[payload.hook_event_name].envFile) {
-    const file = join(context.folder, `env-${runtime.pid}-${++envFiles}.sh`);
-    tolerating(runtime, () => {
-      runtime.fs.writeText(file, "");
-      context.onEnvFile?.(env.CLAUDE_ENV_FILE = file);
-    });
-  }
-  return env;
+function outputOf({ ending, code, stdout, stderr, lingered, truncated }: Outcome, isGuard: boolean): HandlerOutput {
+  if (ending === "timeout" || ending === "aborted") return { stdout: "", stderr: ENDINGS[ending] };
+  // Any other hook that fails with these words is more likely to be quoting a compiler or a test.
+  const hasCrashed = ending === "failed" || isGuard && code !== 0 && code !== 2;
+  const starved = !stdout.trimStart().startsWith("{") &&
+    (SHELL_OUT_OF_RESOURCES.test(stderr) || hasCrashed && OUT_OF_RESOURCES.test(stderr));
+  if (ending === "exited" && code !== null) return { code, stdout, stderr, lingered, truncated, starved };
+  return { stdout: "", stderr: ending === "failed" ? `it could not start: ${stderr}` : ENDINGS[ending], starved };
 }
 
-function replyOf({ ending, code, stdout, stderr, lingered }: Outcome): HandlerOutput {
-  if (ending === "exited" && code !== null) return { code, stdout, stderr, lingered };
-  const causes = { exited: "a signal ended it", timeout: "it timed out", aborted: "it was interrupted" };
-  return { stdout: "", stderr: ending === "failed" ? `it could not start: ${stderr}` : causes[ending] };
-}
-
-/** Runs a `command` handler. Paths reach a shell through the environment only, so they are never parsed as code. */
+/** Runs a `command` handler. */
 export async function runCommand(
   hook: Hook,
-  { command, args, shell }: Extract<Handler, { type: "command" }>,
+  handler: CommandHandler,
   payload: Payload,
   context: HookContext,
-  limits: { timeout: number; signal?: AbortSignal; onOutput(text: string): void },
+  limits: Pick<Command, "timeout" | "signal" | "onOutput">,
 ): Promise<HandlerOutput> {
-  const { runtime, setup } = context;
-  const cwd = setup.places.project;
-  const paths = () => ({ CLAUDE_PROJECT_DIR: cwd, ...hook.plugin && pluginVariables(hook.plugin) });
-  const argv = args
-    ? [command, ...args].map((word) => fillVariables(word, paths()))
-    : shellCommand(runtime, command, shell === "powershell" ? shell : "sh");
-  const env = environment(hook, payload, context);
-  return replyOf(await runtime.spawn({ argv, cwd, env, stdin: `${JSON.stringify(payload)}\n`, ...limits }));
+  const { runtime, setup: { places: { project } } } = context;
+  const { gate, envFile: getsEnvFile } = EVENTS[payload.hook_event_name];
+  const { plugin } = hook;
+  if (plugin) tryWriting(runtime, () => runtime.fs.makeFolder(plugin.data));
+  const run = { session: String(payload.session_id), envFile: getsEnvFile ? createEnvFile(context) : undefined };
+  const command = { argv: hookArgv(hook, handler, context), stdin: `${JSON.stringify(payload)}\n`, ...limits };
+  const isGuard = !!gate && !handler.async && !handler.asyncRewake;
+
+  let hasStarted = false;
+  // Only a guard is worth the side effects of running twice.
+  const mayRepeat = () => isGuard || !hasStarted;
+  const runIn = (cwd: string) =>
+    retryingIfStarved(async () => {
+      const outcome = await runtime.spawn({ ...command, cwd, env: hookEnv(hook, context, { ...run, cwd }) });
+      hasStarted = outcome.ending !== "failed";
+      return outputOf(outcome, isGuard);
+    }, mayRepeat);
+
+  const { cwd, differsFromProject } = workingFolder([handler.command, ...handler.args ?? []], payload.cwd, context);
+  const output = await runIn(cwd);
+  if (cwd === project || output.starved) return output;
+  if (!hasStarted) return await runIn(project);
+
+  // A guard that lets the call by may have missed files that only the project has, so it can object there too.
+  const objects = (given: HandlerOutput) => {
+    const { block, permission } = readAnswer(hook, payload.hook_event_name, given).verdict;
+    return block !== undefined || permission === "ask";
+  };
+  const mayHaveMissed = output.code === 0 ? differsFromProject : output.code !== undefined;
+  if (!isGuard || !mayHaveMissed || objects(output)) return output;
+  const second = await runIn(project);
+  return objects(second) ? second : output;
 }
