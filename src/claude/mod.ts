@@ -4,7 +4,16 @@
  *
  * @module
  */
-export { type EventRow, eventRow, EVENTS, GUARD_EVENTS, HOOK_EVENTS, type HookEvent, type Support } from "./events.ts";
+export {
+  type Concerned,
+  type EventRow,
+  eventRow,
+  EVENTS,
+  GUARD_EVENTS,
+  HOOK_EVENTS,
+  type HookEvent,
+  type Support,
+} from "./events.ts";
 export { eventSupport, type Profile } from "./profile.ts";
 export {
   currentToolName,

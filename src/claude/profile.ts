@@ -6,6 +6,8 @@ export interface Profile {
   name: string;
   /** The host's id for each of Claude's tools that can be called there, by Claude's name. */
   toolIds: ReadonlyMap<string, string>;
+  /** Those of them that are off by default, each with what switches it on. */
+  optionalTools: Readonly<Record<string, string>>;
   /** The host's own names for its tools, which a plain matcher also answers to. */
   toolAliases: readonly string[];
   /** The events that fare otherwise in this host than their row says. */

@@ -14,6 +14,8 @@ export interface ToolRow {
   concurrent?: boolean;
   /** A name that it had, and that matchers, rules and tool lists may still use. */
   formerName?: string;
+  /** Whether Claude Code no longer has it, although setups still name it. */
+  retired?: boolean;
   /** The fields that scripts count on, which `try` fills in when the user gives none. */
   usualInput?: Record<string, unknown>;
 }
@@ -81,16 +83,15 @@ const ROWS = {
   TeamCreate: row("team_name"),
   TeamDelete: row(""),
 
-  // Claude Code has retired these, but setups still name them.
-  MultiEdit: row("file_path edits", onFile("Edit", "file_path")),
-  NotebookRead: row("notebook_path"),
-  LS: row("path"),
-  TodoRead: row(""),
-  SlashCommand: row("command", { specifier: "name" }),
-  BashOutput: row("bash_id"),
-  TaskOutput: row("task_id"),
-  KillShell: row("shell_id"),
-  KillBash: row("shell_id"),
+  MultiEdit: row("file_path edits", { ...onFile("Edit", "file_path"), retired: true }),
+  NotebookRead: row("notebook_path", { retired: true }),
+  LS: row("path", { retired: true }),
+  TodoRead: row("", { retired: true }),
+  SlashCommand: row("command", { specifier: "name", retired: true }),
+  BashOutput: row("bash_id", { retired: true }),
+  TaskOutput: row("task_id", { retired: true }),
+  KillShell: row("shell_id", { retired: true }),
+  KillBash: row("shell_id", { retired: true }),
 };
 
 /** The name of one of Claude Code's built-in tools. */

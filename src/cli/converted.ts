@@ -1,21 +1,8 @@
+import { EVENTS, eventSupport, type HookEvent } from "../claude/mod.ts";
+import { describeHook } from "../hooks/mod.ts";
 import { PROFILES } from "../opencode/profile.ts";
-import { eventRow, eventSupport } from "../claude/mod.ts";
-import { inVersion, TOOLS } from "../opencode/tools/table.ts";
-import { describeHook } from "../hooks/describe.ts";
-import { hookTitle, hookTrigger } from "../report/words.ts";
+import { hookTitle, hookTrigger } from "../report/mod.ts";
 import type { Hook } from "../setup/types.ts";
-
-/** When each of the usual events happens in OpenCode, and what a hook can do there. */
-const MOMENTS: Readonly<Record<string, string | undefined>> = {
-  SessionStart: "With a session's first prompt. Its output is context",
-  UserPromptSubmit: "Before a prompt is sent. It can block the prompt or add context",
-  PreToolUse: "Before the tool runs. It can block, ask, allow or rewrite the call",
-  PermissionRequest: "Before a permission prompt. It can answer the prompt",
-  PostToolUse: "After the tool has run. Its feedback goes to the model",
-  PostToolUseFailure: "After the tool has failed. Its feedback goes to the model",
-  Stop: "When the model ends its turn. A block sends it back to work",
-  SubagentStop: "When a subagent ends. A block sends it back to work",
-};
 
 /** The plugin file. `short` makes a text one line, so that it cannot leave its comment. */
 export function pluginText(hooks: Hook[], short: (text: string) => string): string {
@@ -29,16 +16,17 @@ export default createRepositoryHooks();
 `;
 }
 
-function differencesOf(event: string): string[] {
+function differencesOf(event: HookEvent): string[] {
   const notes = PROFILES.map((profile) => eventSupport(profile, event)).map((each) =>
     each && "note" in each ? each.note : ""
   );
-  if (notes[0] === notes[1]) return notes[0] ? [`- \`${event}\`: ${notes[0]}`] : [];
-  return notes.flatMap((note, index) => note && `- \`${event}\` on OpenCode ${index + 1}: ${note}` || []);
+  if (new Set(notes).size === 1) return notes[0] ? [`- \`${event}\`: ${notes[0]}`] : [];
+  return notes.flatMap((note, index) => note && `- \`${event}\` on ${PROFILES[index]!.name}: ${note}` || []);
 }
 
-function momentOf(event: string): string {
-  return eventRow(event)?.support.level === "none" ? "Never" : MOMENTS[event] ?? "At the same moment";
+function momentOf(event: HookEvent): string {
+  const { support, moment = "At the same moment" } = EVENTS[event];
+  return support.level === "none" ? "Never" : moment;
 }
 
 /** The README beside the plugin file. */
@@ -51,7 +39,9 @@ export function readmeText(plugin: string, hooks: Hook[], short: (text: string) 
   const rows = hooks.map((hook) =>
     `| ${code(hookTrigger(hook))} | ${code(describeHook(hook))} | ${momentOf(hook.event)} |`
   );
-  const tools = TOOLS.map(({ name, id }) => `| ${name} | \`${inVersion(id, 1)}\` | \`${inVersion(id, 2)}\` |`);
+  const names = new Set(PROFILES.flatMap(({ toolIds }) => [...toolIds.keys()]));
+  const idsOf = (name: string) => PROFILES.map(({ toolIds }) => toolIds.has(name) ? code(toolIds.get(name)!) : "none");
+  const tools = [...names].map((name) => `| ${[name, ...idsOf(name)].join(" | ")} |`);
   const differences = [...new Set(hooks.map(({ event }) => event))].flatMap(differencesOf);
   return `# Claude Code hooks in OpenCode
 

@@ -47,6 +47,8 @@ export interface OpenCodeProfile extends Profile {
   /** Where the paths in its permission rules start. From the start folder, a path outside the repository is absolute. */
   rulePathsFrom: "repository" | "start folder";
   config: ConfigLayout;
+  /** Whether its clients share one background service, whose environment hooks then get. */
+  sharesService: boolean;
   /** The dialect that its server speaks, and the flags that `opencode serve` needs when a program starts it. */
   server: { dialect: "v1" | "v2"; flags: readonly string[] };
 }
@@ -115,11 +117,13 @@ export const OPENCODE_1: OpenCodeProfile = {
   major: 1,
   oldest: "1.18.20",
   ...toolsOf(0),
+  optionalTools: { LSP: "OPENCODE_EXPERIMENTAL_LSP_TOOL=1", WebSearch: "OPENCODE_ENABLE_EXA=1" },
   events: {
     Stop: {
       level: "differs",
       note:
         "The terminal UI shows the session at rest while the hooks run, and a waiting API caller gets the first answer.",
+      concerns: { blocking: true },
     },
     SessionEnd: {
       level: "differs",
@@ -129,6 +133,7 @@ export const OPENCODE_1: OpenCodeProfile = {
   takesNewItems: false,
   runsLanguageServers: true,
   ignoredCommandFields: [],
+  sharesService: false,
   expandsHome: false,
   asksOutsideProject: true,
   rulePathsFrom: "repository",
@@ -151,6 +156,8 @@ export const OPENCODE_2: OpenCodeProfile = {
   major: 2,
   oldest: "2.2.5",
   ...toolsOf(1),
+  toolIds: new Map([...toolsOf(1).toolIds].filter(([name]) => name !== "LSP")),
+  optionalTools: { TodoWrite: "experimental.todo in its config" },
   events: {
     SessionEnd: {
       level: "differs",
@@ -160,6 +167,7 @@ export const OPENCODE_2: OpenCodeProfile = {
   takesNewItems: true,
   runsLanguageServers: false,
   ignoredCommandFields: ["handoffs", "argument-hint"],
+  sharesService: true,
   expandsHome: true,
   asksOutsideProject: false,
   rulePathsFrom: "start folder",

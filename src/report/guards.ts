@@ -1,26 +1,48 @@
-import type { Diagnostic } from "../setup/types.ts";
-import { checkEvent } from "./hooks.ts";
-import { isFaulty } from "./item.ts";
-import { checkMatcher } from "./matchers.ts";
-import type { Examined } from "./types.ts";
-import { hookTrigger, printable } from "./words.ts";
+import { EVENTS, eventSupport } from "../claude/mod.ts";
+import { withoutSecrets } from "../runtime/secrets.ts";
+import type { Diagnostic, Hook, Rule, Setup } from "../setup/types.ts";
+import { withoutPluginEdit } from "./diagnostic.ts";
+import { checkUrl } from "./hooks.ts";
+import { checkTrigger } from "./matchers.ts";
+import { checkDisallowedTools, checkRuleTool } from "./tool_names.ts";
+import type { Examined, Explanation } from "./types.ts";
+import { hookTrigger } from "./words.ts";
 
-/** A diagnostic as one line, for the screen and the log. */
-export function describeDiagnostic({ file, line, name, cause, remedy }: Diagnostic): string {
-  return printable(`${file}${line ? `:${line}` : ""}: ${name ? `${name}: ` : ""}${cause} ${remedy}`);
-}
+/** The hooks of settings files and plugins, then those of agents and skills. */
+export const everyHook = (setup: Setup): Hook[] =>
+  [setup, ...setup.agents, ...setup.skills].flatMap(({ hooks }) => hooks);
 
-/** Every guard that is configured and yet not in force, which must be shown on screen. It does no I/O. */
+/**
+ * Every guard that is configured and yet not in force, which must be shown on screen. It runs at a session's first
+ * prompt, so it reads no file and parses no shell.
+ */
 export function inactiveGuards(examined: Examined): Diagnostic[] {
   const { setup, profile } = examined;
-  const hooks = [setup, ...setup.agents, ...setup.skills].flatMap(({ hooks }) => hooks);
-  return [
+  const errors = (item: Pick<Diagnostic, "kind" | "name" | "file">, found: (Explanation | undefined)[]) =>
+    found.flatMap((each) => each?.severity === "error" ? { ...each, ...item, unguarded: true } : []);
+  // A hook that only observes is no guard, but an event that the host lacks altogether is still worth a line.
+  const isShown = ({ event }: Hook) =>
+    EVENTS[event].blocks || EVENTS[event].tool || eventSupport(profile, event)?.level === "none";
+  const rules: Rule[] = [
+    ...setup.permissions.deny,
+    ...setup.permissions.ask,
+    ...setup.skills.flatMap(({ disallowedTools }) => disallowedTools),
+  ];
+
+  const all = [
     ...setup.diagnostics.filter(({ unguarded }) => unguarded),
-    ...hooks.flatMap((hook) =>
-      [checkEvent(hook.event, profile) ?? [], checkMatcher(hook, examined)].flat().filter(isFaulty)
-        .map(({ cause, remedy }): Diagnostic => (
-          { severity: "error", kind: "hook", name: hookTrigger(hook), file: hook.file, cause, remedy, unguarded: true }
-        ))
+    ...everyHook(setup).filter(isShown).flatMap((hook) => {
+      const found = [...checkTrigger(hook, examined), ...checkUrl(hook, setup)];
+      return found.length > 0 ? errors({ kind: "hook", name: hookTrigger(hook), file: hook.file }, found) : [];
+    }),
+    ...rules.flatMap((rule) => {
+      const found = checkRuleTool(rule, profile);
+      return found ? errors({ kind: "rule", name: withoutSecrets(rule.text), file: rule.file }, [found]) : [];
+    }),
+    ...setup.agents.flatMap((agent) =>
+      errors({ kind: "agent", name: agent.name, file: agent.file }, checkDisallowedTools(agent, profile))
     ),
   ];
+  const distinct = new Map(all.map((found) => [JSON.stringify([found.file, found.name, found.cause]), found]));
+  return [...distinct.values()].map((found) => withoutPluginEdit(found, found.file, setup));
 }

@@ -1,89 +1,120 @@
 import { basename } from "node:path";
 import type { Profile } from "../claude/mod.ts";
 import { withoutSecrets } from "../runtime/secrets.ts";
-import type { Agent, Memory, Server, Skill } from "../setup/types.ts";
+import type { Agent, LanguageServer, Rule, Server, Skill } from "../setup/types.ts";
+import { doubt, dueTo, lack, statusOf } from "./diagnostic.ts";
+import { everyHook } from "./guards.ts";
 import { checkHook } from "./hooks.ts";
-import { finding, itemOf } from "./item.ts";
-import { checkRuleTool } from "./matchers.ts";
 import { checkProgram } from "./programs.ts";
-import type { Examined, Finding, Item } from "./types.ts";
+import { checkAgentTools, checkDisallowedTools, checkRuleTool, isAbsent } from "./tool_names.ts";
+import { type Examined, type Explanation, type Item, type Status, STATUSES } from "./types.ts";
 import { hookTitle } from "./words.ts";
 
-const CLASH = finding(
-  "differs",
-  "OpenCode's own config has this name too, and that one is used.",
-  "Rename one of them to have both.",
-);
-const NO_LANGUAGE_CLIENT = finding("skipped", "OpenCode 2 runs no language servers.", "Use OpenCode 1 for it.");
+/** Explanations as checks give them, with gaps where they found nothing. */
+type Found = (Explanation | undefined | false)[];
 
-function skillDifferences({ model, modelInvocable, handoffs, argumentHint }: Skill, profile: Profile): Finding[] {
-  const onlyFirst = (field: string) =>
-    finding("differs", `OpenCode 2 does not take "${field}".`, "Put what matters in the description.");
+const CLASH = dueTo(
+  "machine",
+  doubt("OpenCode's own config has this name too, and that one is used.", "Rename that one to have both."),
+);
+const MODEL_WHEN_TYPED = dueTo(
+  "host",
+  doubt('Its "model" applies when you type it, not when the model loads it.', "Type it to get that model."),
+);
+
+/** Sorts the worst first. */
+export const byStatus = (a: Status, b: Status): number => STATUSES.indexOf(a) - STATUSES.indexOf(b);
+
+/** An item that has the status of its worst diagnostic. */
+export function itemOf(item: Omit<Item, "status" | "diagnostics">, found: Found = []): Item {
+  const diagnostics = found.filter((each) => !!each).sort((a, b) => byStatus(statusOf(a), statusOf(b)));
+  return { ...item, status: diagnostics[0] ? statusOf(diagnostics[0]) : "works", diagnostics };
+}
+
+/** Whether an item is configured, and yet will not work. */
+export const isFaulty = ({ diagnostics }: Item): boolean => diagnostics.some(({ severity }) => severity === "error");
+
+function ruleItem(list: string, rule: Rule, profile: Profile): Item {
+  const item = { kind: "rule", name: `${list} ${withoutSecrets(rule.text)}`, file: rule.file } as const;
+  if (isAbsent(rule.tool, profile)) {
+    const cause = `${profile.name} has no such tool, so there is nothing to decide.`;
+    return { ...itemOf(item, [{ severity: "info", cause, remedy: "Keep it for Claude Code." }]), status: "off" };
+  }
+  const found = checkRuleTool(rule, profile);
+  // An allow rule that matches nothing costs only a question.
+  return itemOf(item, [found && (list === "allow" ? { ...found, severity: "warning" } : found)]);
+}
+
+function checkSkill(skill: Skill, profile: Profile): Found {
+  const fields = { handoffs: skill.handoffs !== undefined, "argument-hint": skill.argumentHint && skill.userInvocable };
+  const ignored = Object.entries(fields).filter(([field, isSet]) =>
+    isSet && profile.ignoredCommandFields.includes(field)
+  );
   return [
-    !!model && modelInvocable && finding(
-      "differs",
-      'Its "model" applies when you type it, not when the model loads it.',
-      "Type it to get that model.",
+    !!skill.model && skill.modelInvocable && MODEL_WHEN_TYPED,
+    ...ignored.map(([field]) =>
+      dueTo("host", doubt(`${profile.name} does not take "${field}".`, "It runs without it."))
     ),
-    profile.ignoredCommandFields.includes("handoffs") && handoffs !== undefined && onlyFirst("handoffs"),
-    profile.ignoredCommandFields.includes("argument-hint") && !!argumentHint && onlyFirst("argument-hint"),
-  ].filter((difference) => !!difference);
+    ...skill.disallowedTools.map((rule) => checkRuleTool(rule, profile)),
+  ];
+}
+
+function checkServer({ transport }: Server, { runtime, setup }: Examined): Explanation | undefined {
+  if (transport.type !== "stdio") return undefined;
+  // An unset variable has a diagnostic of its own.
+  const argv = transport.command.map((word) => word.includes("${") ? undefined : word);
+  return checkProgram(runtime, argv, transport.cwd ?? setup.places.project, { ...runtime.env, ...transport.env });
 }
 
 /** Agents, skills, commands and servers, which have names in OpenCode. */
-function namedItems({ runtime, setup, catalogue, profile }: Examined): Item[] {
-  const names = (map: Map<string, unknown>) => new Map([...map].reverse().map(([name, item]) => [item, name]));
-  const [agents, commands, skills, servers] = [
-    catalogue.agents,
-    catalogue.commands,
-    catalogue.skills,
-    catalogue.servers,
-  ]
-    .map(names);
+function namedItems(examined: Examined): Item[] {
+  const { setup, catalogue, profile } = examined;
+  const firstNames = (map: Map<string, unknown>) => new Map([...map].reverse().map(([name, item]) => [item, name]));
+  const [agents, commands] = [firstNames(catalogue.agents), firstNames(catalogue.commands)];
+  const [skills, servers] = [firstNames(catalogue.skills), firstNames(catalogue.servers)];
   const lost = new Set(catalogue.clashes.flatMap(({ item, name }) => name ? [] : [item]));
-  const named = (kind: Item["kind"], item: Agent | Skill | Server, as: string | undefined, found: Finding[] = []) =>
+  const named = (kind: Item["kind"], item: Agent | Skill | Server, as: string | undefined, found: Found) =>
     itemOf({ kind, name: item.name, nameInOpenCode: as, file: item.file }, [lost.has(item) && CLASH, ...found]);
 
-  const checkServer = ({ transport }: Server) => {
-    if (transport.type !== "stdio") return [];
-    // An unset variable has a diagnostic of its own.
-    const argv = transport.command.map((word) => word.includes("${") ? undefined : word);
-    return checkProgram(runtime, argv, transport.cwd ?? setup.places.project, { ...runtime.env, ...transport.env }) ??
-      [];
-  };
   return [
-    ...setup.agents.map((agent) => named("agent", agent, agents!.get(agent))),
+    ...setup.agents.map((agent) =>
+      named("agent", agent, agents.get(agent), [
+        ...checkAgentTools(agent, profile),
+        ...checkDisallowedTools(agent, profile),
+      ])
+    ),
     ...setup.skills.map((skill) => {
-      const as = skill.userInvocable && commands!.has(skill) ? `/${commands!.get(skill)}` : skills!.get(skill);
-      return named(skill.kind, skill, as, skillDifferences(skill, profile));
+      const as = skill.userInvocable && commands.has(skill) ? `/${commands.get(skill)}` : skills.get(skill);
+      return named(skill.kind, skill, as, checkSkill(skill, profile));
     }),
     ...setup.servers.map((server) =>
-      named("server", server, servers!.get(server), lost.has(server) ? [] : [checkServer(server)].flat())
+      named("server", server, servers.get(server), [!lost.has(server) && checkServer(server, examined)])
     ),
   ];
 }
 
-/** Everything that is in force, each with what would go wrong when it is used. */
-export function itemsInForce(examined: Examined, memory: Memory | undefined): Item[] {
+function languageServerItem({ name, plugin, file, command, env }: LanguageServer, examined: Examined): Item {
   const { runtime, setup, profile } = examined;
-  const hooks = [...setup.hooks, ...[...setup.agents, ...setup.skills].flatMap(({ hooks }) => hooks)];
+  if (!profile.runsLanguageServers) {
+    return itemOf({ kind: "lsp", name, file }, [lack(`${profile.name} runs no language servers.`)]);
+  }
+  return itemOf({ kind: "lsp", name, nameInOpenCode: `${plugin?.name}:${name}`, file }, [
+    checkProgram(runtime, command, setup.places.project, { ...runtime.env, ...env }),
+  ]);
+}
+
+/** Everything that is in force, each with what would go wrong when it is used. */
+export function itemsInForce(examined: Examined): Item[] {
+  const { setup, profile, memory } = examined;
   return [
-    ...hooks.map((hook) => itemOf({ kind: "hook", name: hookTitle(hook), file: hook.file }, checkHook(hook, examined))),
+    ...everyHook(setup).map((hook) =>
+      itemOf({ kind: "hook", name: hookTitle(hook), file: hook.file }, checkHook(hook, examined))
+    ),
     ...(["deny", "ask", "allow"] as const).flatMap((list) =>
-      setup.permissions[list].map((rule) =>
-        itemOf({ kind: "rule", name: `${list} ${withoutSecrets(rule.text)}`, file: rule.file }, [
-          checkRuleTool(rule, profile),
-        ])
-      )
+      setup.permissions[list].map((rule) => ruleItem(list, rule, profile))
     ),
     ...namedItems(examined),
-    ...setup.languageServers.map(({ name, plugin, file, command, env }) =>
-      !profile.runsLanguageServers
-        ? itemOf({ kind: "lsp", name, file }, [NO_LANGUAGE_CLIENT])
-        : itemOf({ kind: "lsp", name, nameInOpenCode: `${plugin?.name}:${name}`, file }, [
-          checkProgram(runtime, command, setup.places.project, { ...runtime.env, ...env }),
-        ])
-    ),
+    ...setup.languageServers.map((server) => languageServerItem(server, examined)),
     ...setup.plugins.map(({ id, root }) => itemOf({ kind: "plugin", name: id, file: root })),
     ...[...memory?.always ?? [], ...memory?.conditional ?? [], ...memory?.style ? [memory.style] : []]
       .map(({ file }) => itemOf({ kind: "memory", name: basename(file), file })),

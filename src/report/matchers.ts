@@ -1,110 +1,128 @@
-import { serverOf } from "../catalogue/catalogue.ts";
-import { currentToolName, eventRow, type Profile, TOOLS } from "../claude/mod.ts";
-import { matcherSelects, parseMatcher } from "../hooks/select.ts";
-import { parseRule, patternFlaw, respelledTool } from "../setup/rule.ts";
+import { currentToolName, EVENTS, eventSupport, type Profile, serverOf, TOOLS } from "../claude/mod.ts";
+import { type Matcher, matcherSelects, parseMatcher } from "../hooks/mod.ts";
+import { patternFlaw } from "../setup/rule.ts";
 import type { Hook, Rule } from "../setup/types.ts";
-import { finding } from "./item.ts";
-import type { Examined, Finding } from "./types.ts";
+import { doubt, fault, lack } from "./diagnostic.ts";
+import { checkOptional, checkRuleTool, checkUnknownTool, intendedTool, isAbsent, lacksTools } from "./tool_names.ts";
+import type { Examined, Explanation } from "./types.ts";
 
-const presentTools = ({ toolIds }: Profile) => [...toolIds.keys()];
-const absentTools = ({ toolIds }: Profile) => [...TOOLS.keys()].filter((name) => !toolIds.has(name));
+const selected = (matcher: Matcher, names: Iterable<string>) =>
+  [...names].filter((name) => matcherSelects(matcher, { name }));
 
-const NO_TOOL = finding("off", "OpenCode has no such tool, so there is nothing to decide.", "Keep it for Claude Code.");
+function checkToolList(names: string[], profile: Profile): Explanation[] {
+  const found = names.flatMap((name) => {
+    if (profile.toolAliases.includes(name)) return [];
+    if (isAbsent(name, profile)) return { name, ...lacksTools([name], profile) };
+    const isServer = name.startsWith("mcp__") && !serverOf(name);
+    const flaw = isServer
+      ? fault(`${name} is a server, not a tool.`, `Write ${name}__.*`)
+      : checkUnknownTool(name, profile);
+    return flaw ? { name, ...flaw } : [];
+  });
+  const firesOnOthers = found.length < names.length;
+  return found.flatMap(({ name, ...flaw }): Explanation | [] => {
+    if (!firesOnOthers) return flaw;
+    // `Edit|MultiEdit` misses nothing, whereas `Edit|Wirte` misses every Write.
+    if (flaw.dueTo === "host") return [];
+    const intended = intendedTool(name);
+    const misses = intended
+      ? !isAbsent(intended, profile) && !matcherSelects(names, { name: intended })
+      : name.startsWith("mcp__");
+    return misses ? flaw : { ...flaw, severity: "warning" };
+  });
+}
 
-const absent = (tools: string[]) =>
-  finding("skipped", `OpenCode has no tool like ${tools.join(" or ")}.`, "Use it in Claude Code.");
-
-/** What is wrong with one name in a list of tools. */
-function checkTool(name: string, profile: Profile): Finding | undefined {
-  if (profile.toolIds.has(currentToolName(name)) || profile.toolAliases.includes(name) || serverOf(name)) {
-    return undefined;
+function checkToolPattern(pattern: Matcher, written: string, { catalogue, profile }: Examined): Explanation[] {
+  const tools = selected(pattern, TOOLS.keys());
+  if (tools.some((name) => !isAbsent(name, profile)) || written.includes("__")) return [];
+  if (selected(pattern, ["server", ...catalogue.servers.keys()].map((name) => `mcp__${name}__tool`)).length > 0) {
+    return [];
   }
-  if (TOOLS.has(name)) return absent([name]);
-  if (name.startsWith("mcp__")) return finding("fails", `${name} is a server, not a tool.`, `Write ${name}__.*`);
-  const spelled = respelledTool(name);
-  if (spelled) return finding("fails", `No tool is named ${name}: case matters.`, `Write ${spelled}.`);
-  // The tools of OpenCode's plugins keep their ids, which are in lower case.
-  const status = /^[a-z][\w-]*$/.test(name) ? "differs" : "fails";
-  return finding(status, `No built-in tool is named ${name}.`, `Name one of ${presentTools(profile).join(", ")}.`);
+  if (tools.length > 0) return [lacksTools(tools, profile)];
+  return [fault("Its matcher matches no built-in tool.", `Match one of ${[...profile.toolIds.keys()].join(", ")}.`)];
 }
 
-/** Why a rule's tool is never called. A wrong letter case, or a pattern that it cannot take, is reported on loading. */
-export function checkRuleTool(rule: Rule, profile: Profile): Finding | undefined {
-  const { tool } = rule;
-  if (absentTools(profile).includes(tool)) return NO_TOOL;
-  if (TOOLS.has(tool) || /^mcp__|\*/.test(tool) || patternFlaw(rule)) return undefined;
-  return finding("differs", `No built-in tool is named ${tool}.`, "Check the name.");
-}
-
-function checkToolList(names: string[], profile: Profile): Finding[] {
-  const faults = names.flatMap((name) => checkTool(name, profile) ?? []);
-  if (faults.length === names.length) return faults;
-  // The hook still fires, and `Edit|MultiEdit` misses nothing.
-  return faults.filter(({ status }) => status !== "skipped").map((fault) => ({ ...fault, status: "differs" }));
-}
-
-function checkToolPattern(
-  pattern: Pick<RegExp, "test">,
-  { matcher = "" }: Hook,
-  { catalogue, profile }: Examined,
-): Finding[] {
-  if (presentTools(profile).some((name) => matcherSelects(pattern, { name })) || matcher.includes("__")) return [];
-  const lacking = absentTools(profile).filter((name) => pattern.test(name));
-  if (lacking.length > 0) return [absent(lacking)];
-  if (["server", ...catalogue.servers.keys()].some((name) => pattern.test(`mcp__${name}__tool`))) return [];
-  return [
-    finding("fails", "Its matcher matches no built-in tool.", `Match one of ${presentTools(profile).join(", ")}.`),
-  ];
-}
-
-/** A permission rule is a common mistake for a matcher. As a regular expression, `Bash(.*)` does match. */
-function checkRuleAsMatcher({ matcher = "", file }: Hook): Finding | undefined {
-  const { tool = "" } = parseRule(matcher, "", file) ?? {};
-  if (!TOOLS.has(tool) || matcherSelects(parseMatcher(matcher), { name: tool })) return undefined;
-  return finding(
-    "fails",
-    "Its matcher is a permission rule.",
-    `Match ${tool}, and put the rule in the handler's "if".`,
-  );
+/** A permission rule is a common mistake for a matcher. `Bash(.*)` and `Task(Get|List)` are sound patterns, though. */
+function checkRuleAsMatcher(matcher: Matcher, written: string): Explanation | undefined {
+  const matches = selected(matcher, TOOLS.keys());
+  const tool = written.match(/(?<=^|[|, ])\w+(?=\()/g)?.find((name) =>
+    TOOLS.has(currentToolName(name)) &&
+    !matches.some((match) => match.startsWith(name) || match === currentToolName(name))
+  ) ?? /^mcp__[\w-]+__[\w-]+(?=\(\w+:[^|]*\)$)/.exec(written)?.[0];
+  if (tool) return fault("Its matcher is a permission rule.", `Match ${tool}, and put the rule in the handler's "if".`);
 }
 
 /** The servers that a matcher names and that are not here. OpenCode's own config may yet have them. */
-function checkServers({ matcher = "" }: Hook, { catalogue, setup }: Examined): Finding[] {
+function checkServers(written: string, { catalogue, setup }: Examined): Explanation[] {
   const known = [...catalogue.servers.keys(), ...[...setup.servers, ...setup.waiting].map(({ name }) => name)];
-  return matcher.split("|").flatMap((part) => /^[(^\s]*mcp__([\w-]+?)__/.exec(part)?.[1] ?? [])
+  return written.split("|").flatMap((part) => /^[(^\s]*mcp__([\w-]+?)__/.exec(part)?.[1] ?? [])
     .filter((name) => !known.includes(name))
-    .map((name) => finding("differs", `None of Claude's MCP servers here is named ${name}.`, "Check the name."));
+    .map((name) => doubt(`None of Claude's MCP servers here is named ${name}.`, "Check the name."));
 }
 
-/** Why a hook's matcher or `if` selects nothing, or less than it names. */
-export function checkMatcher(hook: Hook, examined: Examined): Finding[] {
-  const { matchOn, tool } = eventRow(hook.event) ?? {};
-  if (hook.condition && !tool) {
-    return [finding("fails", `${hook.event} is about no tool call, so "if" never holds.`, 'Remove the "if".')];
-  }
-  const flaw = hook.condition && patternFlaw(hook.condition);
-  if (flaw) return [finding("fails", `Its "if" never holds. ${flaw.cause}`, flaw.remedy)];
-  // FileChanged's matcher is a list of files.
-  const matcher = matchOn && matchOn !== "file_path" ? parseMatcher(hook.matcher) : "any";
+function checkAgentMatcher(matcher: Matcher, { setup }: Examined): Explanation[] {
+  const agents = ["general-purpose", "Explore", "Plan", ...setup.agents.map(({ name }) => name)];
+  if (selected(matcher, agents).length > 0) return [];
+  // OpenCode's own agents are not known here, so this is only a doubt.
+  return [doubt("Its matcher matches none of Claude's agents here.", "Check the agent's name.")];
+}
+
+/** Why a hook's `if` never holds for a call that its matcher selects. */
+function checkCondition(condition: Rule, matcher: Matcher, { event }: Hook, profile: Profile): Explanation | undefined {
+  if (!EVENTS[event].tool) return fault(`${event} is about no tool call, so "if" never holds.`, 'Remove the "if".');
+  const { tool } = condition;
+  const flaw = patternFlaw(condition);
+  const found = flaw
+    ? fault(flaw.cause, flaw.remedy)
+    : isAbsent(tool, profile)
+    ? lacksTools([tool], profile)
+    : checkRuleTool(condition, profile);
+  if (found?.severity === "error") return { ...found, cause: `Its "if" never holds. ${found.cause}` };
+  const isOneTool = TOOLS.has(tool) || serverOf(tool) && !tool.includes("*");
+  // Which tool one of the host's own names stands for is not known here.
+  if (!isOneTool || matcherSelects(matcher, { name: tool, aliases: profile.toolAliases })) return undefined;
+  return fault(`Its "if" never holds: it is about ${tool}, which its matcher leaves out.`, `Match ${tool} too.`);
+}
+
+/** Why a hook's matcher selects nothing, or less than it names. */
+function checkMatcher(matcher: Matcher, { event, matcher: written = "" }: Hook, examined: Examined): Explanation[] {
   if (matcher === "any") return [];
-  const mistake = tool && checkRuleAsMatcher(hook);
+  const { matchOn, tool, subjects } = EVENTS[event];
+  const { profile } = examined;
+  const mistake = tool && checkRuleAsMatcher(matcher, written);
   if (mistake) return [mistake];
   if (matcher === "invalid") {
-    return [finding("fails", "Its matcher is not a valid regular expression.", "Write names, as in Edit|Write.")];
+    return [fault("Its matcher is not a valid regular expression.", "Write names, as in Edit|Write.")];
+  }
+  if (Array.isArray(matcher) && matcher.length === 0) {
+    return [fault("Its matcher names nothing.", 'Write "*" to match everything.')];
   }
   if (tool) {
-    const faults = Array.isArray(matcher)
-      ? checkToolList(matcher, examined.profile)
-      : checkToolPattern(matcher, hook, examined);
-    return [...faults, ...checkServers(hook, examined)];
+    const present = selected(matcher, profile.toolIds.keys());
+    return [
+      ...Array.isArray(matcher) ? checkToolList(matcher, profile) : checkToolPattern(matcher, written, examined),
+      ...checkOptional(present, profile),
+      ...checkServers(written, examined),
+    ];
   }
+  if (subjects && selected(matcher, subjects).length === 0) {
+    return [lack(`Its matcher matches no ${matchOn} in ${profile.name}.`, `Only ${subjects.join(", ")} occur there.`)];
+  }
+  return matchOn === "agent_type" ? checkAgentMatcher(matcher, examined) : [];
+}
 
-  const subjects = eventRow(hook.event)?.subjects;
-  if (subjects && !subjects.some((name) => matcherSelects(matcher, { name }))) {
-    return [finding("skipped", `Its matcher matches no ${matchOn} in OpenCode.`, `Match ${subjects.join(", ")}.`)];
-  }
-  if (matchOn !== "agent_type") return [];
-  const agents = ["general-purpose", "Explore", ...examined.setup.agents.map(({ name }) => name)];
-  if (agents.some((name) => matcherSelects(matcher, { name }))) return [];
-  return [finding("differs", "Its matcher matches none of Claude's agents here.", "Check the agent's name.")];
+/** A hook's matcher as the runner reads it. FileChanged's is no matcher, but a list of files to watch. */
+export function matcherOf({ event, matcher }: Hook): Matcher {
+  const { matchOn } = EVENTS[event];
+  return matchOn && matchOn !== "file_path" ? parseMatcher(matcher) : "any";
+}
+
+/** Why a hook's event, matcher or `if` keeps it from firing, always or at times. It does no I/O. */
+export function checkTrigger(hook: Hook, examined: Examined): Explanation[] {
+  const support = eventSupport(examined.profile, hook.event);
+  if (support?.level === "none") return [lack(`${hook.event} never fires. ${support.note}`)];
+  const matcher = matcherOf(hook);
+  const found = checkMatcher(matcher, hook, examined);
+  if (!hook.condition || found.some(({ severity }) => severity === "error")) return found;
+  return [checkCondition(hook.condition, matcher, hook, examined.profile) ?? [], found].flat();
 }

@@ -1,15 +1,17 @@
 /**
- * What a setup comes to on one OpenCode, as plain data and as text. It runs none of the user's code.
+ * What a setup comes to on one host, as plain data and as text. It runs none of the user's code.
  *
- * `items.ts` lists what was found, and asks `hooks.ts`, `matchers.ts`, `shell.ts` and `programs.ts` what would go wrong.
- * `text.ts` fits the result on a screen. `doctor` and `/claude-bridge` both show it.
+ * `items.ts` lists what was found, and asks the checks in `hooks.ts`, `matchers.ts`, `tool_names.ts`, `shell.ts` and
+ * `programs.ts` what would go wrong. `report.ts` adds the diagnostics from loading, and `text.ts` fits the result on a
+ * screen, for `doctor` and `/claude-bridge`. `guards.ts` asks the quick checks what a session must announce.
  *
  * @module
  */
-export { describeDiagnostic, inactiveGuards } from "./guards.ts";
-export { statusReport } from "./status.ts";
-export { finding, isFaulty, itemOf } from "./item.ts";
-export { createReport } from "./report.ts";
-export { reportText } from "./text.ts";
-export type { Examined, Finding, Item, Report, Status } from "./types.ts";
+export { describeDiagnostic, doubt, fault, isFixable } from "./diagnostic.ts";
+export { inactiveGuards } from "./guards.ts";
+export { isFaulty, itemOf } from "./items.ts";
+export { checkTrigger } from "./matchers.ts";
+export { createReport, reportJson } from "./report.ts";
+export { reportText, statusReport } from "./text.ts";
+export type { Examined, Explanation, Item, Report, Status } from "./types.ts";
 export { hookTitle, hookTrigger, printable, shortener, type Style } from "./words.ts";

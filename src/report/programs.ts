@@ -1,26 +1,31 @@
+import { SCRIPT_NAME } from "../hooks/mod.ts";
 import type { Env, Runtime } from "../runtime/ports.ts";
 import { fileAt, findProgram, pathsOf, spellings } from "../runtime/programs.ts";
-import { finding } from "./item.ts";
-import type { Finding } from "./types.ts";
+import { dueTo, fault } from "./diagnostic.ts";
+import type { Explanation } from "./types.ts";
 
 const INTERPRETER = /^(python[\d.]*|node|bun|deno|tsx|uv|(ba|z|da)?sh|ruby|perl|php|pwsh)(\.exe)?$/;
-const SCRIPT = /\.(py|[cm]?[jt]s|sh|bash|rb|pl|php|ps1)$/;
 /** A larger file is a compiled program. */
 const LARGEST_SCRIPT = 256 * 1024;
 
-const missing = (path: string) => finding("fails", `${path} does not exist.`, "Restore it, or correct the path.");
+const missing = (path: string) => fault(`${path} does not exist.`, "Restore it, or correct the path.");
 
-function checkScript(runtime: Runtime, path: string, env: Env): Finding | undefined {
+/** The text of a script. It is empty for a compiled program, and for a file that is missing or cannot be read. */
+export function scriptText(runtime: Runtime, path: string): string {
+  try {
+    return fileAt(runtime, path) ? runtime.fs.readText(path, LARGEST_SCRIPT) : "";
+  } catch {
+    return "";
+  }
+}
+
+function checkScript(runtime: Runtime, path: string, env: Env): Explanation | undefined {
   const info = spellings(runtime, path, env).map((file) => fileAt(runtime, file)).find(Boolean);
   if (!info) return missing(path);
   if (runtime.platform === "win32") return undefined;
-  if (!info.executable) return finding("fails", `${path} is not executable.`, "Run chmod +x on it.");
-  try {
-    if (info.size > LARGEST_SCRIPT || !/^#![^\n]*\r\n/.test(runtime.fs.readText(path))) return undefined;
-    return finding("fails", `${path} has CRLF line ends, which break its #! line.`, "Save it with LF line ends.");
-  } catch {
-    // A program need not be readable.
-  }
+  if (!info.executable) return fault(`${path} is not executable.`, "Run chmod +x on it.");
+  if (!/^#![^\n]*\r\n/.test(scriptText(runtime, path))) return undefined;
+  return fault(`${path} has CRLF line ends, which break its #! line.`, "Save it with LF line ends.");
 }
 
 /**
@@ -33,22 +38,22 @@ export function checkProgram(
   argv: (string | undefined)[],
   cwd: string,
   env: Env,
-): Finding | undefined {
+): Explanation | undefined {
   const { basename, resolve } = pathsOf(runtime);
   const [program, ...args] = argv;
   if (!program) return undefined;
   const isPath = basename(program) !== program;
-  const fault = isPath
+  const flaw = isPath
     ? checkScript(runtime, resolve(cwd, program), env)
     : findProgram(runtime, program, env, cwd)
     ? undefined
-    : finding("fails", `${program} is not on the PATH.`, "Install it, or give its whole path.");
-  // Such arguments may hold a secret, so the program is not quoted.
-  if (fault && (isPath ? /\s-/ : /\s/).test(program)) {
-    return finding("fails", 'Its "command" holds arguments too.', 'Move them to "args".');
+    : dueTo("machine", fault(`${program} is not on the PATH.`, "Install it, or add its folder to the PATH."));
+  // The arguments may hold a secret, so this message does not repeat the command.
+  if (flaw && (isPath ? /\s-/ : /\s/).test(program)) {
+    return fault('Its "command" holds arguments too.', 'Move them to "args".');
   }
-  if (fault || !INTERPRETER.test(basename(program))) return fault;
+  if (flaw || !INTERPRETER.test(basename(program))) return flaw;
   const script = args[args[0] === "run" ? 1 : 0];
-  if (!script || !SCRIPT.test(script) || /^-|^\w{2,}:/.test(script)) return undefined;
+  if (!script || !SCRIPT_NAME.test(script) || /^-|^\w{2,}:/.test(script)) return undefined;
   return fileAt(runtime, resolve(cwd, script)) ? undefined : missing(resolve(cwd, script));
 }

@@ -1,17 +1,16 @@
 import { basename } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
-import { abridged } from "../hooks/describe.ts";
+import { abridged } from "../hooks/mod.ts";
 import { withoutSecrets } from "../runtime/secrets.ts";
 import { serverName } from "../setup/items/collection.ts";
-import type { Diagnostic, PermissionMode, Waiting } from "../setup/types.ts";
-import { byStatus, finding, itemOf } from "./item.ts";
-import { itemsInForce } from "./items.ts";
-import type { Examined, Finding, Item, Report, Status } from "./types.ts";
+import type { PermissionMode, Waiting } from "../setup/types.ts";
+import { dueTo, fault, statusOf, withoutPluginEdit } from "./diagnostic.ts";
+import { byStatus, itemOf, itemsInForce } from "./items.ts";
+import type { Examined, Explanation, Item, Report } from "./types.ts";
 
-const SEVERITIES: Record<Diagnostic["severity"], Status> = { error: "fails", warning: "differs", info: "off" };
-const HELD: Record<Waiting["needs"], Finding> = {
-  trust: finding("waits", "This folder is not trusted.", "Run claude-bridge trust."),
-  approval: finding("waits", "Nobody has approved this server.", "Run claude-bridge trust."),
+const HELD: Record<Waiting["needs"], Explanation> = {
+  trust: dueTo("trust", fault("This folder is not trusted.", "Run claude-bridge trust.")),
+  approval: dueTo("trust", fault("Nobody has approved this server.", "Run claude-bridge trust.")),
 };
 const MODES: Record<PermissionMode, string> = {
   default: "asks you first, unless it only reads in the project",
@@ -31,7 +30,10 @@ function unmatchedCall(mode: PermissionMode | undefined): string {
   }`;
 }
 
-/** What an item has in common with the diagnostics about it. A hook has nothing: a diagnostic means that it is gone. */
+/**
+ * The key by which a diagnostic from loading finds its item. Hooks and settings have none, because a diagnostic about
+ * one of those means that it was not loaded.
+ */
 function identity({ kind, name = "", file }: Pick<Item, "kind" | "file"> & { name?: string }): string | undefined {
   if (kind === "hook" || kind === "settings") return undefined;
   if (kind === "plugin") return `${kind} ${name}`;
@@ -47,25 +49,23 @@ function identity({ kind, name = "", file }: Pick<Item, "kind" | "file"> & { nam
  */
 export function createReport(examined: Examined, installation: Item[] = [], opencode?: string): Report {
   const { setup, profile, memory } = examined;
-  const items = [...installation, ...itemsInForce(examined, memory)];
+  const items = [...installation, ...itemsInForce(examined)];
   const inForce = new Map(items.map((item) => [identity(item), item]));
   inForce.delete(undefined);
 
-  /** Adds a finding to the item that it is about, or lists that item if it never came into force. */
-  function add(subject: Pick<Item, "kind" | "name" | "file" | "line">, found: Finding): void {
-    const item = inForce.get(identity(subject));
-    if (!item) return void items.push(itemOf(subject, [found]));
-    if (item.findings.includes(found)) return;
+  /** Adds a diagnostic to the item that it is about, or lists that item if it never came into force. */
+  function add(about: Pick<Item, "kind" | "name" | "file" | "line">, found: Explanation): void {
+    const item = inForce.get(identity(about));
+    if (!item) return void items.push({ ...itemOf(about, [found]), ...found.severity === "info" && { status: "off" } });
+    if (item.diagnostics.includes(found)) return;
     // A server's only warning is an unset variable, with which it cannot do its job.
-    const status = found.status === "off" ? "works" : found.status === "differs" && item.kind === "server" && "fails";
-    const findings: Finding[] = [...item.findings, status ? { ...found, status } : found];
-    Object.assign(item, itemOf({ ...item, line: item.line ?? subject.line }, findings));
+    const severity = item.kind === "server" && found.severity === "warning" ? "error" : found.severity;
+    const diagnostics = [...item.diagnostics, severity === found.severity ? found : { ...found, severity }];
+    Object.assign(item, itemOf({ ...item, line: item.line ?? about.line }, diagnostics));
   }
-  for (
-    const { severity, kind, name, file, line, cause, remedy } of setup.diagnostics.concat(memory?.diagnostics ?? [])
-  ) {
-    const subject = { kind, name: name ? withoutSecrets(name) : basename(file), file, line };
-    add(subject, finding(SEVERITIES[severity], cause, kind === "rule" ? withoutSecrets(remedy) : remedy));
+  for (const { kind, name, file, line, ...found } of setup.diagnostics.concat(memory?.diagnostics ?? [])) {
+    const about = { kind, name: name ? withoutSecrets(name) : basename(file), file, line };
+    add(about, kind === "rule" ? { ...found, remedy: withoutSecrets(found.remedy) } : found);
   }
   for (const { kind, name, file, effect, needs } of setup.waiting) {
     add(
@@ -84,6 +84,19 @@ export function createReport(examined: Examined, installation: Item[] = [], open
     project: setup.places.project,
     trustedBy: setup.trustedBy,
     unmatched: unmatchedCall(setup.permissions.defaultMode),
-    items: items.sort(byStatus),
+    items: items.sort((a, b) => byStatus(a.status, b.status)).map((item) => (
+      { ...item, diagnostics: item.diagnostics.map((found) => withoutPluginEdit(found, item.file, setup)) }
+    )),
   };
+}
+
+/** A report as `doctor --json` prints it. */
+export function reportJson(report: Report): string {
+  const items = report.items.map(({ diagnostics, ...item }) => ({
+    ...item,
+    findings: diagnostics.map((found) => (
+      { status: item.status === "off" ? "off" : statusOf(found), cause: found.cause, remedy: found.remedy }
+    )),
+  }));
+  return JSON.stringify({ ...report, items }, null, 2);
 }

@@ -2,12 +2,13 @@ import { resolve } from "node:path";
 import { type Command, forEachChild, parse, type SyntaxNode, type Word } from "unbash";
 import { expandWord } from "../permissions/shell/words.ts";
 import type { Env, Runtime } from "../runtime/ports.ts";
-import { finding } from "./item.ts";
+import { doubt, dueTo, fault } from "./diagnostic.ts";
 import { checkProgram } from "./programs.ts";
-import type { Finding } from "./types.ts";
+import type { Explanation } from "./types.ts";
 
 /** Built-ins after which the next command still runs, and is looked for in the same places. */
 const HARMLESS = /^(echo|printf|read|set|true|:|umask|trap)$/;
+/** Built-ins that may decide whether the next command runs, or where it is looked for. */
 const STEERING =
   /^(\[|\.|alias|builtin|command|declare|eval|exec|exit|export|false|hash|kill|local|pushd|pwd|return|shift|source|test|type|ulimit|unset|wait)$/;
 const BASH_ONLY: Partial<Record<SyntaxNode["type"], string>> = {
@@ -31,29 +32,30 @@ function everyNode(node: SyntaxNode, nodes: SyntaxNode[] = []): SyntaxNode[] {
 }
 
 /** Hooks run in /bin/sh, which on Debian and Ubuntu knows nothing of bash's additions. */
-function checkDialect({ fs }: Runtime, nodes: SyntaxNode[]): Finding[] {
+function checkDialect({ fs }: Runtime, nodes: SyntaxNode[]): Explanation[] {
   const addition = nodes.map(({ type }) => BASH_ONLY[type]).find(Boolean);
   if (!addition || !fs.realPath("/bin/sh")?.endsWith("/dash")) return [];
   return [
-    finding("fails", `Hooks run in /bin/sh, which has no ${addition} here.`, "Move the command into a bash script."),
+    fault(`Hooks run in /bin/sh, which has no ${addition} here.`, "Move the command into a bash script."),
   ];
 }
 
 /** The variables that a line reads, and that neither it nor the environment sets. */
-function unsetVariables(nodes: SyntaxNode[], line: string, env: Env): string[] {
+function namesLeftUnset(nodes: SyntaxNode[], line: string, env: Env): string[] {
   const read = new Set(
     nodes.flatMap((node) => variableOf(node) ?? []).filter((name) =>
       env[name] === undefined && !SHELL_VARIABLE.test(name)
     ),
   );
-  // A name that also stands bare is assigned, looped over or read in, and one after -n or -z is expected to be unset.
+  // A name that also appears without `$` is probably set by the line itself, as in `X=1`, `for X` or `read X`.
+  // One that is tested with -n or -z is expected to be unset at times.
   const handled = new Set(line.match(/(?<![\w${])\w+|(?<=-[nz] "?\$\{?)\w+/g));
   return /(^|[\s;&])(source|eval|\.) /.test(line) ? [] : [...read].filter((name) => !handled.has(name));
 }
 
-/** Checks the commands that are sure to run, and stops at the first that may guard or steer those after it. */
-function checkCommands(runtime: Runtime, script: SyntaxNode, cwd: string, env: Env, unset: string[]): Finding[] {
-  const findings: Finding[] = [];
+/** Checks the commands that are sure to run. It stops at the first condition, so `[ -x f ] && ./f` is no fault. */
+function checkCommands(runtime: Runtime, script: SyntaxNode, cwd: string, env: Env, unset: string[]): Explanation[] {
+  const faults: Explanation[] = [];
   const valueOf = (word: Command["args"][number]) => {
     const [first, second] = expandWord(word, (text) => {
       const [name = "", fallback] = text.split(":-");
@@ -64,6 +66,7 @@ function checkCommands(runtime: Runtime, script: SyntaxNode, cwd: string, env: E
   };
   const unquoted = ({ parts = [] }: Word) => parts.flatMap((part) => variableOf(part) ?? []);
 
+  /** Checks one node, and says whether the commands after it are sure to run too. */
   function goesOn(node: SyntaxNode): boolean {
     if (node.type === "Script" || node.type === "Pipeline") return node.commands.every(goesOn);
     if (node.type === "Statement") return goesOn(node.command);
@@ -84,38 +87,44 @@ function checkCommands(runtime: Runtime, script: SyntaxNode, cwd: string, env: E
     const split = leading.flatMap(unquoted).find((name) => /\s/.test(env[name] ?? ""));
     const absent = unset.find((name) => leading.some(({ text }) => text.match(`^"?\\$\\{?${name}\\}?"?/`)));
     if (split?.startsWith("CLAUDE_")) {
-      findings.push(finding("fails", `$${split} holds a space, and is not quoted.`, `Write "$${split}".`));
-    } else if (absent) findings.push(unsetFinding(absent, "fails"));
+      faults.push(fault(`$${split} holds a space, and is not quoted.`, `Write "$${split}".`));
+    } else if (absent) faults.push(unsetVariable(absent, fault));
     if (split || absent) return false;
     if (argv[0] === "cd") return !!argv[1] && !!(cwd = resolve(cwd, argv[1]));
     // Git Bash has programs and paths of its own, so on Windows only a path inside the project can be checked.
-    const fault = checkProgram(runtime, argv, cwd, env);
-    if (fault && (runtime.platform !== "win32" || fault.cause.includes(cwd))) findings.push(fault);
+    const flaw = checkProgram(runtime, argv, cwd, env);
+    if (flaw && (runtime.platform !== "win32" || flaw.cause.includes(cwd))) faults.push(flaw);
     return true;
   }
   goesOn(script);
-  return findings;
+  return faults;
 }
 
-function unsetFinding(name: string, status: Finding["status"]): Finding {
-  const remedy = name.startsWith("CLAUDE_PLUGIN_")
-    ? "Only a plugin's hooks have it: use $CLAUDE_PROJECT_DIR."
-    : name.startsWith("CLAUDE_")
-    ? "Claude Code does not set it either: read the JSON on standard input."
-    : 'Export it, or add it to "env" in the settings.';
-  return finding(status, `The variable ${name} is not set.`, remedy);
+/** Says that a variable is not set, as a `fault` or as a `doubt`. */
+export function unsetVariable(name: string, explain: typeof fault): Explanation {
+  const cause = `The variable ${name} is not set.`;
+  if (name.startsWith("CLAUDE_PLUGIN_OPTION_")) {
+    return dueTo("machine", explain(cause, 'Set the option in "pluginConfigs".'));
+  }
+  if (name.startsWith("CLAUDE_PLUGIN_")) {
+    return explain(cause, "Only a plugin's hooks have it: use $CLAUDE_PROJECT_DIR.");
+  }
+  if (name.startsWith("CLAUDE_")) {
+    return explain(cause, "Claude Code does not set it either: read the JSON on standard input.");
+  }
+  return dueTo("machine", explain(cause, 'Export it, or add it to "env" in the settings.'));
 }
 
 /** What would go wrong with a hook's shell line, as far as that can be told without running it. */
-export function checkShellLine(runtime: Runtime, line: string, cwd: string, env: Env): Finding[] {
+export function checkShellLine(runtime: Runtime, line: string, cwd: string, env: Env): Explanation[] {
   try {
     const script = parse(line);
-    if (script.errors?.length) return [finding("fails", "Its command is not valid shell.", "Check its quotes.")];
+    if (script.errors?.length) return [fault("Its command is not valid shell.", "Check its quotes.")];
     const nodes = everyNode(script);
-    const unset = unsetVariables(nodes, line, env);
+    const unset = namesLeftUnset(nodes, line, env);
     const faults = [...checkDialect(runtime, nodes), ...checkCommands(runtime, script, cwd, env, unset)];
-    const others = unset.map((name) => unsetFinding(name, name.startsWith("CLAUDE_") ? "fails" : "differs"));
-    return [...faults, ...others.filter(({ cause }) => !faults.some((fault) => fault.cause === cause))];
+    const others = unset.map((name) => unsetVariable(name, name.startsWith("CLAUDE_") ? fault : doubt));
+    return [...faults, ...others.filter(({ cause }) => !faults.some((known) => known.cause === cause))];
   } catch (error) {
     // A line nested too deeply to walk is left to the shell.
     if (error instanceof RangeError) return [];

@@ -1,13 +1,17 @@
+import { type HookRun, summarizeRun } from "../hooks/mod.ts";
 import { counted } from "../text/plural.ts";
-import { isFaulty } from "./item.ts";
-import { type Item, type Report, type Status, STATUSES } from "./types.ts";
-import { PLAIN, printable, shortener, type Style } from "./words.ts";
+import { isFixable } from "./diagnostic.ts";
+import { isFaulty } from "./items.ts";
+import { createReport } from "./report.ts";
+import { type Examined, type Item, type Report, type Status, STATUSES } from "./types.ts";
+import { hookTitle, PLAIN, printable, shortener, type Style } from "./words.ts";
 
 /** The screen that a report fits. */
 const ROWS = 40;
 const COLUMNS = 100;
 /** How many items are named for one cause. */
 const EXAMPLES = 3;
+const SHOWN_RUNS = 10;
 const INDENT = " ".repeat(9);
 
 const COLOURS: Record<Status, Parameters<Style>[0]> = {
@@ -67,15 +71,21 @@ function summary({ items, unmatched }: Report): string[] {
     .map(([kind, noun]) => counted(tally("kind", kind), noun));
   const statuses = STATUSES.filter((status) => tally("status", status))
     .map((status) => `${status}: ${tally("status", status)}`);
-  const faults = items.filter(isFaulty).length;
+  const fixable = items.filter(({ diagnostics }) => diagnostics.some(isFixable)).length;
+  const others = items.filter(isFaulty).length - fixable;
+  const verdict = fixable
+    ? `${counted(fixable, "problem")} to fix.`
+    : others
+    ? "Nothing for you to fix."
+    : "No problems.";
   return [
     kinds.length ? `Found ${kinds.join(", ")} (${statuses.join(", ")}).` : "Found no Claude Code setup.",
     unmatched,
-    faults ? `${counted(faults, "problem")} to fix.` : "No problems.",
+    others ? `${verdict} ${counted(others, "item")} will not work until OpenCode or a plugin changes.` : verdict,
   ];
 }
 
-/** A report for people. Items with the same findings share one explanation. */
+/** A report for people. Items with the same diagnostics share one explanation. */
 export function reportText(report: Report, { home, extent, style = PLAIN }: TextOptions): string {
   const { version, opencode, project, trustedBy, items } = report;
   const short = shortener({ project, home });
@@ -86,15 +96,15 @@ export function reportText(report: Report, { home, extent, style = PLAIN }: Text
     const shown = kind === "rule" ? printable(title) : short(title);
     return `${style(COLOURS[status], status.padEnd(INDENT.length))}${shown}${place}`;
   };
-  /** Items that share their findings, of which a brief listing heeds only the worst, and names only a few. */
+  /** Groups items by their diagnostics. A brief listing gives only the worst one, and names only a few items. */
   const explained = (listed: Item[], brief: boolean) => {
-    const findingsOf = ({ findings }: Item) => brief ? findings.slice(0, 1) : findings;
-    return groupBy(listed, (item) => JSON.stringify(findingsOf(item))).map((group) => {
+    const shownOf = ({ diagnostics }: Item) => brief ? diagnostics.slice(0, 1) : diagnostics;
+    return groupBy(listed, (item) => JSON.stringify(shownOf(item))).map((group) => {
       const named = brief ? group.slice(0, EXAMPLES) : group;
       const lines = [
         ...named.map(titleOf),
         ...named.length < group.length ? [`${INDENT}and ${group.length - named.length} more`] : [],
-        ...findingsOf(group[0]!).map(({ cause, remedy }) => `${INDENT}${short(cause)} ${style("bold", short(remedy))}`),
+        ...shownOf(group[0]!).map(({ cause, remedy }) => `${INDENT}${short(cause)} ${style("bold", short(remedy))}`),
       ];
       return { lines, named: named.length };
     });
@@ -103,7 +113,7 @@ export function reportText(report: Report, { home, extent, style = PLAIN }: Text
   const trust = trustedBy ? VOUCHERS[trustedBy] : "not trusted";
   const head = printable(`claude-bridge ${version} on OpenCode ${opencode}, in ${project} (${trust})`);
   const foot = summary(report);
-  // The rows between the two, less the blank ones and the note of what is left out.
+  // Three rows go to the two blank lines and the note of what is left out.
   const room = ROWS - rowsOf([head, ...foot]) - 3;
   const mayFit = extent === "all" || extent === "screen" && items.length <= room;
   let body = mayFit ? explained(items, false).flatMap(({ lines }) => lines) : undefined;
@@ -119,4 +129,19 @@ export function reportText(report: Report, { home, extent, style = PLAIN }: Text
     if (rest) body.push(`${counted(rest, "item")} not shown: claude-bridge doctor --all lists everything.`);
   }
   return [[head], body, foot].filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n");
+}
+
+/** What `/claude-bridge` shows: the doctor's summary, and the latest hook runs. */
+export function statusReport(examined: Examined, recentRuns: readonly HookRun[]): string {
+  const { runtime, setup } = examined;
+  const report = createReport(examined);
+  const short = shortener(setup.places);
+  const runs = recentRuns.slice(-SHOWN_RUNS)
+    .map((run) => `  ${short(hookTitle(run.hook))}  ${summarizeRun(run)}, ${run.ms} ms`);
+  return [
+    reportText(report, { home: runtime.home, extent: "problems" }),
+    "",
+    runs.length > 0 ? "Latest hook runs:" : "No hook has run yet.",
+    ...runs,
+  ].join("\n");
 }

@@ -1,7 +1,7 @@
 import type { Loaded } from "../catalogue/catalogue.ts";
 import type { Profile } from "../claude/mod.ts";
 import type { Runtime } from "../runtime/ports.ts";
-import type { ItemKind, Memory, Setup } from "../setup/types.ts";
+import type { Diagnostic, ItemKind, Memory, Setup } from "../setup/types.ts";
 
 /**
  * How an item fares, the worst first. `fails` is a fault in the setup, `skipped` is something that this OpenCode lacks,
@@ -12,12 +12,8 @@ export const STATUSES = ["fails", "skipped", "waits", "differs", "off", "works"]
 /** One of {@linkcode STATUSES}. */
 export type Status = typeof STATUSES[number];
 
-/** One thing to know about an item. */
-export interface Finding {
-  status: Status;
-  cause: string;
-  remedy: string;
-}
+/** A {@linkcode Diagnostic} without the fields that say which item it is about. */
+export type Explanation = Omit<Diagnostic, "kind" | "name" | "file" | "line">;
 
 /** One thing that was found. It holds no secret. */
 export interface Item {
@@ -28,9 +24,10 @@ export interface Item {
   nameInOpenCode?: string;
   file?: string;
   line?: number;
-  /** That of its worst finding. */
+  /** That of its worst diagnostic. */
   status: Status;
-  findings: Finding[];
+  /** The worst first. */
+  diagnostics: Explanation[];
 }
 
 /** Everything that `doctor` says. */

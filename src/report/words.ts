@@ -1,5 +1,5 @@
 import { sep } from "node:path";
-import { describeHook } from "../hooks/describe.ts";
+import { describeHook } from "../hooks/mod.ts";
 import { withoutSecrets } from "../runtime/secrets.ts";
 import type { Hook, Places } from "../setup/types.ts";
 

@@ -20,7 +20,7 @@ export interface Reader {
 }
 
 /** What a diagnostic is about. */
-export type Subject = Pick<Diagnostic, "kind" | "file" | "name" | "line" | "unguarded">;
+export type Subject = Pick<Diagnostic, "kind" | "file" | "name" | "line" | "dueTo" | "unguarded">;
 
 /** Records a problem. It gives `undefined`, so that a reader can give up with `return report(...)`. */
 export function report(

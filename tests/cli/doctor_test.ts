@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { chmodSync, existsSync, mkdirSync, renameSync } from "node:fs";
+import { createRuntime, loadSetup } from "../../mod.ts";
 import { createCatalogue } from "../../src/catalogue/catalogue.ts";
-import { OPENCODE_2 } from "../../src/opencode/profile.ts";
-import { statusReport } from "../../src/report/mod.ts";
+import { OPENCODE_2, PROFILES } from "../../src/opencode/profile.ts";
+import { describeDiagnostic, inactiveGuards, statusReport } from "../../src/report/mod.ts";
 import { checkProgram } from "../../src/report/programs.ts";
 import { checkShellLine } from "../../src/report/shell.ts";
 import { world } from "../setup/world.ts";
@@ -234,4 +235,145 @@ Deno.test("A rule or an `if` that can match nothing is caught, and the rule is s
   assert.match(text, /Its "if" never holds/);
   assert.match(text, /No built-in tool is named Shell/);
   assert.match(text, /fails +rule deny Read\(\S+\/secrets\)/);
+});
+
+const KIT = "~/.claude/plugins/cache/kit";
+const INSTALLED = {
+  ...REGISTERED,
+  "~/.claude/settings.json": { enabledPlugins: { "kit@shop": true } },
+  "~/.claude/plugins/installed_plugins.json": {
+    version: 2,
+    plugins: { "kit@shop": [{ scope: "user", installPath: "{{home}}/.claude/plugins/cache/kit" }] },
+  },
+};
+
+/** The lines that a session would show on screen. */
+async function onScreen(files, profile = OPENCODE_2) {
+  const { home, project } = user(files);
+  const runtime = await createRuntime({ env: { HOME: home } });
+  const setup = loadSetup(runtime, project);
+  // It has no ports, as it must do no I/O.
+  return inactiveGuards({ runtime: {}, setup, catalogue: createCatalogue(setup), profile })
+    .map((found) => describeDiagnostic(found).replace(project, "").replace(home, "~"));
+}
+const guard = (matcher, condition) => group(matcher, { type: "command", command: "true", if: condition });
+
+Deno.test("Every guard that can never fire is shown on screen", async (t) => {
+  const matchers = [
+    "Bash(rm *)",
+    "Bash(rm *)|Write",
+    "BASH",
+    "Edit|Wirte",
+    "Read|mcp__docs",
+    "*ash",
+    "NotebookEdit",
+    "LSP",
+    " ",
+    "mcp__db__run(sql:drop*)",
+  ];
+  const dead = 'hooks:\n  PreToolUse:\n    - matcher: BASH\n      hooks: [{type: command, command: "true"}]';
+  await t.assertSnapshot(
+    await onScreen({
+      ...INSTALLED,
+      [SETTINGS]: {
+        allowedHttpHookUrls: [],
+        permissions: { deny: ["Bsh", "bash(rm *)"], ask: ["Shell"] },
+        hooks: {
+          PreToolUse: [
+            ...matchers.map((matcher) => guard(matcher)),
+            guard("Edit", "Bash(rm *)"),
+            guard("", "Wirte"),
+            guard("", "PowerShell(rm *)"),
+            group("Read", { type: "http", url: "http://127.0.0.1/" }),
+          ],
+          Stop: [guard("", "Bash(ls)")],
+          PreModelSwitch: [guard("")],
+        },
+      },
+      ".claude/agents/a.md": md(`name: a\ndescription: A\ndisallowedTools: Wirte\n${dead}`),
+      ".claude/skills/s/SKILL.md": md(`description: S\ndisallowed-tools: Bsh\n${dead}`),
+      [`${KIT}/hooks/hooks.json`]: { hooks: { PreToolUse: [guard("BASH")] } },
+    }),
+  );
+});
+
+Deno.test("Nothing harmless is shown on screen", async () => {
+  const matchers = [
+    "Edit|MultiEdit",
+    "Write|Edit|Create",
+    "Bash|BASH",
+    "Bash(.*)",
+    "Web(Fetch|Search)",
+    "Task",
+    "bash",
+    "my_tool",
+    "mcp__own__.*",
+    "^(?!Read$).*",
+  ];
+  const settings = {
+    permissions: { deny: ["NotebookEdit", "PowerShell(rm *)", "mcp__x", "my_tool", "Task(Explore)"], allow: ["Bsh"] },
+    hooks: {
+      PreToolUse: [
+        ...matchers.map((matcher) => guard(matcher)),
+        guard("bash", "Bash(rm *)"),
+        guard("Task", "Agent(x)"),
+        guard("mcp__a__b", "mcp__a"),
+      ],
+      SessionStart: [guard("clear")],
+      SubagentStop: [guard("own-agent")],
+    },
+  };
+  for (const profile of PROFILES) assert.deepEqual(await onScreen({ [SETTINGS]: settings }, profile), []);
+});
+
+Deno.test("An agent does not work without its tools, and what OpenCode lacks is not the user's to fix", async (t) => {
+  const agents = {
+    none: "NotebookEdit, TaskCreate",
+    some: "Read, Monitor",
+    old: "Read, LS",
+    lsp: "LSP",
+    todo: "TodoWrite",
+  };
+  const files = Object.entries(agents)
+    .map(([name, tools]) => [`.claude/agents/${name}.md`, md(`name: ${name}\ndescription: A\ntools: ${tools}`)]);
+  await t.assertSnapshot(
+    await user({ ...REGISTERED, ...Object.fromEntries(files) }).session("doctor", "doctor --opencode 2"),
+  );
+});
+
+Deno.test("Nobody is told to edit someone else's plugin, only to mend their own machine", async (t) => {
+  const commands = ['"$CLAUDE_PLUGIN_ROOT/gone.sh"', "no-such-program"];
+  const { session } = user({
+    ...INSTALLED,
+    [`${KIT}/.claude-plugin/plugin.json`]: { name: "kit", userConfig: { key: { required: true } } },
+    [`${KIT}/hooks/hooks.json`]: { hooks: { PreToolUse: [guard("BASH"), group("Bash", ...commands)], Nonsense: [] } },
+    [`${KIT}/.mcp.json`]: { mcpServers: { db: { command: "sh", env: { A: "${NO_KEY}" } } } },
+    [`${KIT}/commands/go.md`]: md("description: Go\nargument-hint: <where>"),
+  });
+  const broken = user({ ...INSTALLED, [`${KIT}/.claude-plugin/plugin.json`]: "{" });
+  await t.assertSnapshot(await session("doctor --opencode 2") + "\n\n" + await broken.session("doctor"));
+});
+
+Deno.test("An event's difference is mentioned only to the hooks that it can matter to", async () => {
+  const hooks = {
+    SessionStart: [group("", "true"), group("startup|clear", "true"), group("clear|compact", "true matters")],
+    PreCompact: [group("", "sh quiet.sh", 'sh "$CLAUDE_PROJECT_DIR"/"matters.sh"', "echo matters; exit 2")],
+    Stop: [
+      group("", "echo done", 'sh "${CLAUDE_PROJECT_DIR}/a b/matters.sh"', "sh ~/matters.sh", {
+        type: "prompt",
+        prompt: "matters",
+      }),
+    ],
+    Notification: [group("", "true"), group("idle_prompt", "true"), group("idle_prompt|auth_success", "true matters")],
+    MessageDisplay: [group("", "true", "echo matters displayContent")],
+  };
+  const scripts = {
+    "quiet.sh": "exit 0",
+    "matters.sh": "exit 2",
+    "~/matters.sh": "exit 2",
+    "a b/matters.sh": `echo '{"decision": "block"}'`,
+  };
+  const items = await itemsOf(user({ ...REGISTERED, ...scripts, [SETTINGS]: { hooks } }));
+  assert.equal(items.length, 16);
+  for (const { name, status } of items) assert.equal(status, name.includes("matters") ? "differs" : "works", name);
 });

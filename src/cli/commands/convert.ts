@@ -1,7 +1,7 @@
 import { basename, dirname, join, sep } from "node:path";
 import { createCatalogue } from "../../catalogue/catalogue.ts";
 import { loadRegistered } from "../../catalogue/registrations.ts";
-import { createReport, hookTitle, isFaulty, shortener } from "../../report/mod.ts";
+import { createReport, hookTitle, shortener } from "../../report/mod.ts";
 import { findProgram } from "../../runtime/programs.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { kindAt } from "../../setup/files.ts";
@@ -28,8 +28,10 @@ function hookProblems(runtime: Runtime, setup: Setup): string[] {
   const { items } = createReport({ runtime, setup, catalogue: createCatalogue(setup), profile: OPENCODE_1 });
   const isTied = (command: string) => [project, home].some((folder) => command.includes(folder + sep));
   return [
-    ...items.filter(isFaulty).flatMap(({ name, findings }) =>
-      findings.filter(isFaulty).map(({ cause, remedy }) => `${name}: ${cause} ${remedy}`)
+    ...items.flatMap(({ name, diagnostics }) =>
+      diagnostics.filter(({ severity }) => severity === "error").map(({ cause, remedy }) =>
+        `${name}: ${cause} ${remedy}`
+      )
     ),
     ...setup.hooks.filter(({ scope, handler }) => scope === "project" && isTied(describeHandler(handler)))
       .map((hook) => `${hookTitle(hook)}: It names a path of this machine. Start it with "$CLAUDE_PROJECT_DIR".`),

@@ -1,7 +1,17 @@
 import { optionsOf } from "../../catalogue/registrations.ts";
-import { createReport, finding, isFaulty, type Item, itemOf, reportText } from "../../report/mod.ts";
+import {
+  createReport,
+  doubt,
+  type Explanation,
+  fault,
+  isFaulty,
+  type Item,
+  itemOf,
+  reportJson,
+  reportText,
+} from "../../report/mod.ts";
 import type { Runtime } from "../../runtime/ports.ts";
-import { profileOf, tooOld } from "../../opencode/profile.ts";
+import { OPENCODE_1, type OpenCodeProfile, PROFILES, tooOld } from "../../opencode/profile.ts";
 import { loadMemory } from "../../setup/mod.ts";
 import { kindAt } from "../../setup/files.ts";
 import { type Command, type Context, UsageError } from "../context.ts";
@@ -14,83 +24,91 @@ import {
   UPGRADE_REMEDY,
 } from "../../opencode/install/mod.ts";
 
-const NO_OPENCODE = finding(
-  "differs",
+const NO_OPENCODE = doubt(
   "No OpenCode on the PATH tells its version, so this report assumes OpenCode 1.",
   "Install OpenCode, or pass --opencode 1 or 2.",
 );
-const NOT_REGISTERED = finding("fails", "OpenCode does not load the bridge.", "Run claude-bridge install.");
-const ONLY_CONVERTED = finding(
-  "differs",
+const NOT_REGISTERED = fault("OpenCode does not load the bridge.", "Run claude-bridge install.");
+const ONLY_CONVERTED = doubt(
   "Only the converted plugin is loaded, so only this repository's hooks are in force and listed.",
   "Run claude-bridge install for the rest of your setup.",
 );
-const IN_CODE = finding(
-  "differs",
+const IN_CODE = doubt(
   "Its options are in code, which doctor does not run, so this report assumes none.",
   "Use /claude-bridge inside OpenCode.",
 );
-const SERVICE = finding(
-  "works",
-  "Under OpenCode 2's shared service, hooks get the service's environment and not your terminal's.",
-  'Put the variables that they need in "env" in the settings.',
-);
+const SERVICE: Explanation = {
+  severity: "info",
+  cause: "Under OpenCode's shared service, hooks get the service's environment and not your terminal's.",
+  remedy: 'Put the variables that they need in "env" in the settings.',
+};
 
-async function versionOf(
+/** The OpenCode that the flag names, or else the installed one. */
+async function judgedFor(
   { runtime, flags: { opencode } }: Context,
-): Promise<{ major: 1 | 2; text: string } | undefined> {
-  if (opencode === "1" || opencode === "2") return { major: opencode === "1" ? 1 : 2, text: opencode };
-  if (opencode !== undefined) throw new UsageError(`--opencode takes 1 or 2, not "${opencode}".`);
-  const installed = await installedOpenCode(runtime);
-  return installed.kind === "found" ? { major: installed.profile.major, text: installed.version } : undefined;
+): Promise<{ profile: OpenCodeProfile; version: string } | undefined> {
+  if (opencode === undefined) {
+    const installed = await installedOpenCode(runtime);
+    return installed.kind === "found" ? installed : undefined;
+  }
+  const profile = PROFILES.find(({ major }) => `${major}` === opencode);
+  if (!profile) throw new UsageError(`--opencode takes 1 or 2, not "${opencode}".`);
+  return { profile, version: `${profile.major}` };
 }
 
-function registrationItem(runtime: Runtime, { file, registration, path, inCode }: Registered, version: 1 | 2): Item {
+function registrationItem(
+  runtime: Runtime,
+  { file, registration, path, inCode }: Registered,
+  profile: OpenCodeProfile,
+): Item {
   const found = path && kindAt(runtime, path);
-  const cause = path && (!found ? "is gone" : found === "file" && version === 2 && "is a file, which OpenCode 2 skips");
+  const isSkipped = found === "file" && !profile.config.loadsPluginFiles;
+  const cause = path && (!found ? "is gone" : isSkipped && `is a file, which ${profile.name} skips`);
   return itemOf({ kind: "bridge", name: registration === "repository" ? "converted plugin" : "registration", file }, [
-    !!cause && finding("fails", `It names ${path}, which ${cause}.`, "Run claude-bridge install."),
+    !!cause && fault(`It names ${path}, which ${cause}.`, "Run claude-bridge install."),
     inCode && IN_CODE,
   ]);
 }
 
 /** What is known of the installation itself. */
-function installation(runtime: Runtime, { configs, registered }: Survey, version: 1 | 2): Item[] {
+function installation(runtime: Runtime, { configs, registered }: Survey, profile: OpenCodeProfile): Item[] {
   const isWhole = registered.some(({ registration }) => registration !== "repository");
   return [
-    ...configs.flatMap(({ file, fault }) =>
-      !fault ? [] : itemOf({ kind: "bridge", name: "OpenCode's config", file, line: fault.line }, [
-        finding("fails", fault.cause, fault.remedy),
+    ...configs.flatMap(({ file, fault: broken }) =>
+      !broken ? [] : itemOf({ kind: "bridge", name: "OpenCode's config", file, line: broken.line }, [
+        fault(broken.cause, broken.remedy),
       ])
     ),
     ...isWhole ? [] : [
       itemOf({ kind: "bridge", name: "registration" }, [registered.length > 0 ? ONLY_CONVERTED : NOT_REGISTERED]),
     ],
-    ...registered.map((each) => registrationItem(runtime, each, version)),
+    ...registered.map((each) => registrationItem(runtime, each, profile)),
   ];
 }
 
 /** Reports what the plugin would load here, and how each item would fare. */
 export const doctor: Command = async (context) => {
   const { runtime, terminal, directory, flags, style } = context;
-  const installed = await versionOf(context);
-  const version = installed?.major ?? 1;
-  const survey = surveyOpenCode(runtime, directory, profileOf(version));
+  const installed = await judgedFor(context);
+  const profile = installed?.profile ?? OPENCODE_1;
+  const survey = surveyOpenCode(runtime, directory, profile);
   const loaded = loadAs(runtime, survey, survey.registered);
   const options = optionsOf(survey.registered.map(({ registration }) => registration));
   const hasMemory = survey.registered.length === 0 || options.some(({ memory }) => memory !== false);
-  const outdated = installed && tooOld(installed.text);
+  const outdated = installed && tooOld(installed.version);
   const own = [
-    ...outdated ? [itemOf({ kind: "bridge", name: "OpenCode" }, [finding("fails", outdated, UPGRADE_REMEDY)])] : [],
-    ...installation(runtime, survey, version),
+    ...outdated ? [itemOf({ kind: "bridge", name: "OpenCode" }, [fault(outdated, UPGRADE_REMEDY)])] : [],
+    ...installation(runtime, survey, profile),
     ...installed ? [] : [itemOf({ kind: "bridge", name: "OpenCode" }, [NO_OPENCODE])],
-    ...version === 2 && loaded.setup.hooks.length ? [itemOf({ kind: "bridge", name: "environment" }, [SERVICE])] : [],
+    ...profile.sharesService && loaded.setup.hooks.length
+      ? [itemOf({ kind: "bridge", name: "environment" }, [SERVICE])]
+      : [],
   ];
   const memory = hasMemory ? loadMemory(runtime, loaded.setup) : undefined;
-  const report = createReport({ runtime, ...loaded, profile: profileOf(version), memory }, own, installed?.text);
+  const report = createReport({ runtime, ...loaded, profile, memory }, own, installed?.version);
   terminal.print(
     flags.json
-      ? JSON.stringify(report, null, 2)
+      ? reportJson(report)
       : reportText(report, { home: runtime.home, extent: flags.all ? "all" : "screen", style }),
   );
   return report.items.some(isFaulty) ? 1 : 0;

@@ -5,8 +5,8 @@ import type { Loaded } from "../../catalogue/catalogue.ts";
 import { collectSecrets, withoutSecrets } from "../../runtime/secrets.ts";
 import { inheritedEnv } from "../../hooks/mod.ts";
 import { fireHooks, type HookRun, type Payload, summarizeRun, type Verdict } from "../../hooks/mod.ts";
-import { checkEvent } from "../../report/hooks.ts";
-import { checkMatcher } from "../../report/matchers.ts";
+import { eventSupport } from "../../claude/mod.ts";
+import { checkTrigger, isFixable } from "../../report/mod.ts";
 import { counted } from "../../text/plural.ts";
 import { hookTitle, hookTrigger, shortener } from "../../report/words.ts";
 import { type Call, policyOf } from "../../permissions/mod.ts";
@@ -117,7 +117,7 @@ function silenced(attempt: Attempt): Set<string> {
     ...diagnostics.filter(({ unguarded, kind, name }) => unguarded || kind === "hook" && name === event)
       .map(({ file, name, cause, remedy }) => `${file}: ${name ? `${name}: ` : ""}${cause} ${remedy}`),
     ...passedOver.flatMap((hook) =>
-      checkMatcher(hook, { ...attempt, profile: OPENCODE_1 }).filter(({ status }) => status === "fails")
+      checkTrigger(hook, { ...attempt, profile: OPENCODE_1 }).filter(isFixable)
         .map(({ cause, remedy }) => `${hook.file}: ${hookTrigger(hook)}: ${cause} ${remedy}`)
     ),
   ]);
@@ -152,7 +152,7 @@ export const tryOut: Command = async (context) => {
   const held = loaded.setup.waiting.filter(({ kind, name }) =>
     kind === "hook" ? name === event : kind === "rule" && event === "PreToolUse"
   );
-  const never = checkEvent(event, OPENCODE_1);
+  const never = eventSupport(OPENCODE_1, event);
   const counts = [["hook", "hook"], ["rule", "allow rule"]].flatMap(([kind, noun]) => {
     const { length } = held.filter((each) => each.kind === kind);
     return length > 0 ? counted(length, noun!) : [];
@@ -161,7 +161,7 @@ export const tryOut: Command = async (context) => {
     say(`This folder is not trusted, which leaves out ${counts.join(" and ")}. Run claude-bridge trust.`);
   }
   for (const line of silenced(attempt)) say(line);
-  if (never?.status === "skipped") say(never.cause);
+  if (never?.level === "none") say(`${event} never fires. ${never.note}`);
   if (survey.registered.length === 0) say("OpenCode does not load the bridge yet. Run claude-bridge install.");
   const isClear = !/deny|block/.test(effect) && !attempt.runs.some(({ failure }) => failure);
   return isClear && !held.some(({ kind }) => kind === "hook") ? 0 : 1;

@@ -61,7 +61,13 @@ export function pluginHooks(loading: Loading, pack: Package): Hook[] {
   const read = ({ file, fields }: Block) => {
     if (fields.modules) {
       const cause = "Its modules run inside Claude Code, and cannot run in OpenCode.";
-      report(loading, "error", { kind: "hook", name: pack.id, file }, cause, "Use the plugin in Claude Code.");
+      report(
+        loading,
+        "error",
+        { kind: "hook", name: pack.id, file, dueTo: "host" },
+        cause,
+        "Use the plugin in Claude Code.",
+      );
     }
     const block = fields.hooks ?? (file === pack.file ? fields : undefined);
     if (!block && Object.values(fields).some(Array.isArray) && !fields.modules) {

@@ -19,7 +19,7 @@ function withDependencies(loading: Loading, packages: Package[]): Package[] {
     report(
       loading,
       "error",
-      { kind: "plugin", name: id, file },
+      { kind: "plugin", name: id, file, dueTo: "machine" },
       cause,
       `Run in Claude Code: /plugin install ${absent}`,
     );

@@ -36,7 +36,7 @@ function optionsOf(loading: Loading, id: string, file: string, declared: Fields,
     else if (required || sensitive) {
       const cause = `Its option "${key}" has no value${sensitive ? ": Claude Code's secure store is not read" : ""}.`;
       const remedy = `Set pluginConfigs["${id}"].options.${key} in your user settings.`;
-      report(loading, "warning", { kind: "plugin", name: id, file }, cause, remedy);
+      report(loading, "warning", { kind: "plugin", name: id, file, dueTo: "machine" }, cause, remedy);
     }
   }
   return options;
@@ -104,7 +104,8 @@ export function componentBlocks(
     if (!isString(item)) return isFields(item) ? { file: pack.file, fields: item } : [];
     if (/\.(mcpb|dxt)$/.test(item)) {
       const remedy = "Unpack it, and add its server to .mcp.json.";
-      return report(loading, "error", { kind, file: item }, "MCP bundles are not supported.", remedy) ?? [];
+      return report(loading, "error", { kind, file: item, dueTo: "host" }, "MCP bundles are not supported.", remedy) ??
+        [];
     }
     if (kind === "hook") loading.watched.push({ file: item });
     else loading.visited.push(item);

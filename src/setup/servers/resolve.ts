@@ -48,8 +48,9 @@ function parseServer(
     urlSuffices: !!owner || scope === "source",
   });
   for (const variable of unset) {
-    const remedy = `Set it, or give it a default: \${${variable}:-value}`;
-    report(loading, "warning", subject, `The variable ${variable} is not set, so it stays as written.`, remedy);
+    const cause = `The variable ${variable} is not set, so it stays as written.`;
+    if (supplier.scope === "plugin") report(loading, "warning", { ...subject, dueTo: "machine" }, cause, "Set it.");
+    else report(loading, "warning", subject, cause, `Set it, or give it a default: \${${variable}:-value}`);
   }
   if (isString(transport)) {
     return report(loading, entry.url === "" ? "info" : "error", subject, `${transport}.`, "Correct the entry.");

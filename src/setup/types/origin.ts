@@ -30,6 +30,11 @@ export interface Diagnostic {
   cause: string;
   /** What to do about it, as a sentence. */
   remedy: string;
+  /**
+   * What it is due to, when editing `file` is not the remedy: something that the `host` lacks, a folder or server that
+   * waits for `trust`, the user's `machine` or own settings, or a fault in someone else's `plugin`.
+   */
+  dueTo?: "host" | "trust" | "machine" | "plugin";
   /** Set when a guard or a deny rule is inactive as a result, which must be shown on screen. */
   unguarded?: boolean;
 }
