@@ -6,15 +6,14 @@ import manifest from "../../deno.json" with { type: "json" };
 import { nodeLoopback } from "../runtime/loopback.ts";
 import type { Runtime } from "../runtime/ports.ts";
 import { stdioTransport } from "../runtime/stdio.ts";
-import { type Call, type Companion, createCompanion } from "./companion.ts";
-import { launcher } from "../opencode/client/launch.ts";
-import { readOptions } from "./options.ts";
-import { CONSULTING } from "./tools/consulting.ts";
-import { SESSIONS } from "./tools/sessions.ts";
+import { type Companion, createCompanion, type McpCall, readOptions } from "./companion.ts";
+import { launcher } from "../opencode/client/mod.ts";
+import { CONSULTING_TOOLS } from "./tools/consulting.ts";
+import { SESSION_TOOLS } from "./tools/sessions.ts";
 import { SETTINGS_TOOLS } from "./tools/settings.ts";
-import type { Tool } from "./tools/tool.ts";
+import type { CompanionTool } from "./tools/tool.ts";
 
-const TOOLS: Record<string, Tool> = { ...CONSULTING, ...SESSIONS, ...SETTINGS_TOOLS };
+const TOOLS: Record<string, CompanionTool> = { ...CONSULTING_TOOLS, ...SESSION_TOOLS, ...SETTINGS_TOOLS };
 
 /** Clients give up on a call that is silent for long, and a model may think for minutes. */
 const HEARTBEAT_MS = 5000;
@@ -26,7 +25,7 @@ const LONGEST_ERROR = 10_000;
 type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
 /** Runs a tool, reports its progress, and turns its outcome into a reply that holds no secret. */
-async function reply(companion: Companion, request: Request, run: (call: Call) => string | Promise<string>) {
+async function reply(companion: Companion, request: Request, run: (call: McpCall) => string | Promise<string>) {
   const { redact } = companion.secrets;
   const progressToken = request._meta?.progressToken;
   let latest = "Waiting for OpenCode";
@@ -84,6 +83,6 @@ export async function serve(companion: Companion, transport: Transport): Promise
 export async function serveCompanion(runtime: Runtime, directory: string): Promise<void> {
   const project = runtime.fs.realPath(directory) ?? directory;
   const options = readOptions(runtime.env);
-  const launch = launcher(runtime, nodeLoopback, project, options);
+  const launch = launcher(runtime, nodeLoopback, { directory: project, write: options.write });
   await serve(createCompanion(runtime, project, options, launch), stdioTransport());
 }

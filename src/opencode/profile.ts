@@ -29,6 +29,8 @@ export interface ConfigLayout {
   readsAboveRepository: boolean;
   /** What names an agent, a command or a skill that is defined in a Markdown file. */
   namesFrom: "front matter" | "path";
+  /** Whether a skill in `.agents/skills`, the folder that many tools share, beats Claude's skill of that name. */
+  prefersSharedSkills: boolean;
 }
 
 /** What one major version of OpenCode has. */
@@ -146,6 +148,7 @@ export const OPENCODE_1: OpenCodeProfile = {
     readsHomeFolder: true,
     readsAboveRepository: false,
     namesFrom: "front matter",
+    prefersSharedSkills: false,
   },
   server: { dialect: "v1", flags: [] },
 };
@@ -180,9 +183,13 @@ export const OPENCODE_2: OpenCodeProfile = {
     readsHomeFolder: false,
     readsAboveRepository: true,
     namesFrom: "path",
+    prefersSharedSkills: true,
   },
   server: { dialect: "v2", flags: ["--stdio"] },
 };
+
+/** The files that an OpenCode gives its model by itself, from the start folder and from the folder of each file read. */
+export const INSTRUCTION_FILES: readonly string[] = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"];
 
 /** Every OpenCode that the bridge works in. */
 export const PROFILES: readonly OpenCodeProfile[] = [OPENCODE_1, OPENCODE_2];

@@ -8,7 +8,7 @@ import { findPlaces } from "../setup/places.ts";
 import type { Places } from "../setup/types.ts";
 import { type Fields, fieldsOf, isString, stringsOf } from "../setup/values.ts";
 import { type Found, locate, markdownFiles, type Search } from "../setup/walk.ts";
-import { bothNumbers, configFolders } from "./config_folders.ts";
+import { bothNumbers, configFolders, searchedFolders } from "./config_folders.ts";
 import type { OpenCodeProfile } from "./profile.ts";
 
 const SKILL_FILE = "SKILL.md";
@@ -75,13 +75,15 @@ export function takenNames(
   // OpenCode 2's own syntax is a plain list of folders, and a map of servers under `servers`.
   const namedSkillFolders = valuesOf("skills").flatMap((skills) => stringsOf(fieldsOf(skills).paths ?? skills))
     .map((path) => resolveWritten(path, places.project, runtime.home));
+  const sharedSkillFolders = (layout.prefersSharedSkills ? [runtime.home, ...searchedFolders(places, layout)] : [])
+    .map((parent) => join(parent, ".agents", "skills"));
   const servers = valuesOf("mcp").map(fieldsOf)
     .flatMap(({ servers, ...others }) => Object.keys({ ...others, ...fieldsOf(servers) }));
   return {
     // "Mode" is OpenCode's older word for an agent.
     agents: new Set([...defined("agent"), ...defined("mode")]),
     commands: new Set(defined("command")),
-    skills: new Set([...foldersFor("skill"), ...namedSkillFolders].flatMap(skillsIn)),
+    skills: new Set([...foldersFor("skill"), ...namedSkillFolders, ...sharedSkillFolders].flatMap(skillsIn)),
     servers: new Set(servers),
   };
 }

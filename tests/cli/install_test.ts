@@ -190,11 +190,12 @@ Deno.test("In a subfolder, doctor gives a clash to whichever of the two that Ope
     "sub/.keep": "",
     ".opencode/skills/by-folder/SKILL.md": skill("by-name"),
     "../.opencode/skills/above/SKILL.md": skill("above"),
+    ".agents/skills/shared/SKILL.md": skill("shared"),
     ...Object.fromEntries(
-      ["by-folder", "by-name", "above"].map((name) => [`.claude/skills/${name}/SKILL.md`, skill(name)]),
+      ["by-folder", "by-name", "above", "shared"].map((name) => [`.claude/skills/${name}/SKILL.md`, skill(name)]),
     ),
   };
-  for (const [opencode, expected] of [["1.19.5", ["by-name"]], ["2.2.5", ["above", "by-folder"]]]) {
+  for (const [opencode, expected] of [["1.19.5", ["by-name"]], ["2.2.5", ["above", "by-folder", "shared"]]]) {
     const { cli, path } = user(files, { opencode });
     const { items } = JSON.parse((await cli("doctor --json", { directory: path("sub") })).text);
     const clashing = items.filter(({ findings }) => findings.some(({ cause }) => cause.includes("this name too")));

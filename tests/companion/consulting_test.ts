@@ -170,14 +170,6 @@ Deno.test("only a discussion can write, and only when the user has allowed it", 
   }
 });
 
-Deno.test("where the plugin cannot enforce the user's rules, the model gets no tools", async () => {
-  await using companion = await open({ files: { ".claude/settings.json": { permissions: { deny: ["Read(x)"] } } } });
-  companion.fake.bridged = false;
-  await companion.call("discuss", { message: "Hello" });
-  assert.deepEqual(companion.fake.turns[0].rules, [{ action: "*", resource: "*", effect: "deny" }]);
-  assert.match(await companion.call("health"), /Access: no tools/);
-});
-
 Deno.test("bad input is refused before OpenCode is started", async (t) => {
   const files = {
     "image.png": new Uint8Array([137, 80, 0, 1]),

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { inlineCode } from "../../src/companion/input/attachments.ts";
+import { inlineCode, languageOf } from "../../src/companion/input/attachments.ts";
 import { splitIntoChunks } from "../../src/companion/input/chunks.ts";
-import { languageOf } from "../../src/companion/input/language.ts";
-import { pathsIn } from "../../src/companion/input/review_target.ts";
+import { pathsToReview } from "../../src/companion/input/review_target.ts";
 import { source } from "./support.ts";
 
 Deno.test("chunks cover every line in order, overlap, and are never more than twenty", () => {
@@ -57,7 +56,7 @@ Deno.test("paths are found whatever separates them, spaces and commas in names i
     separators,
     fc.constantFrom("", '"'),
     (paths, separator, quote) => {
-      assert.deepEqual(pathsIn(paths.map((path) => quote + path + quote).join(separator), exists), paths);
+      assert.deepEqual(pathsToReview(paths.map((path) => quote + path + quote).join(separator), exists), paths);
     },
   );
   fc.assert(property, { seed: 1 });
@@ -80,7 +79,7 @@ Deno.test("code stays code, though a word in it names a file", () => {
     "```\nuser.name\n```",
     "SELECT a.id, b.id FROM test",
   ];
-  for (const code of snippets) assert.equal(pathsIn(code, exists), undefined, code);
+  for (const code of snippets) assert.equal(pathsToReview(code, exists), undefined, code);
 });
 
 Deno.test("a mistyped path is an error, not code", () => {
@@ -97,7 +96,7 @@ Deno.test("a mistyped path is an error, not code", () => {
   };
   for (const [input, missing] of Object.entries(mistakes)) {
     assert.throws(
-      () => pathsIn(input, exists),
+      () => pathsToReview(input, exists),
       (error) => error.message.includes(`no such file: "${missing}".`),
       input,
     );

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { layOut, removeFolder, writeFile } from "../../scripts/harness/mod.ts";
-import { launcher } from "../../src/opencode/client/launch.ts";
+import { launcher } from "../../src/opencode/client/mod.ts";
 import { locateOpenCode } from "../../src/opencode/install/program.ts";
-import { readOptions } from "../../src/companion/options.ts";
 import { nodeLoopback } from "../../src/runtime/loopback.ts";
 import { createRuntime } from "../../src/runtime/system.ts";
 import { spawnCompanion } from "./support.ts";
@@ -33,7 +32,7 @@ Deno.test("OpenCode is not started where it would run an untrusted repository's 
   const { root, dirs } = layOut({ files, trusted: false });
   try {
     const runtime = await createRuntime({ env: { HOME: dirs.home } });
-    const start = launcher(runtime, nodeLoopback, join(dirs.project, "sub"), readOptions({}));
+    const start = launcher(runtime, nodeLoopback, { directory: join(dirs.project, "sub"), write: false });
     const { signal } = new AbortController();
     await assert.rejects(start(signal), /project\/\.opencode can make OpenCode run code.*claude-bridge trust/);
     writeFile(join(dirs.home, ".claude.json"), { projects: { [dirs.project]: { hasTrustDialogAccepted: true } } });
@@ -48,4 +47,19 @@ Deno.test("on Windows the program behind npm's shim is found", () => {
   const fs = { stat: (path) => path === program ? { kind: "file" } : undefined };
   const env = { Path: "C:\\Windows;C:\\Users\\Jo Doe\\npm" };
   assert.equal(locateOpenCode({ fs, env, home: "C:\\Users\\Jo Doe", platform: "win32" }), program);
+});
+
+Deno.test("an OpenCode in which guards would not hold is never started", async () => {
+  for (const [version, floor] of [["1.18.3", "1.18.20"], ["opencode v2.1.2", "2.2.5"]]) {
+    const script = `#!/bin/sh\n[ "$1" = --version ] || : > "$HOME/started"\necho ${version}`;
+    const { root, dirs } = layOut({ files: { "~/.opencode/bin/opencode": script } });
+    try {
+      const runtime = await createRuntime({ env: { HOME: dirs.home } });
+      const start = launcher(runtime, nodeLoopback, { directory: dirs.project, write: false });
+      await assert.rejects(start(new AbortController().signal), RegExp(`too old.* ${floor} on. Run opencode upgrade`));
+      assert.equal(runtime.fs.stat(join(dirs.home, "started")), undefined);
+    } finally {
+      removeFolder(root);
+    }
+  }
 });

@@ -138,3 +138,33 @@ Deno.test("a session that moves to another project leaves its OpenCode session i
   assert.match(fake.turns[0].prompt, /OLD-QUESTION/);
   assert.deepEqual([...fake.sessions], ["ses_elsewhere", companion.saved("old").opencode_session_id]);
 });
+
+Deno.test("the session and config files of release 0.1.0 open whole", async () => {
+  const session = {
+    id: "kept",
+    model: "acme/large",
+    agent: "build",
+    variant: "high",
+    opencode_session_id: "ses_kept",
+    created: "2026-12-30T09:15:00.123000",
+    messages: [
+      { role: "user", content: "Tabs?", timestamp: "2026-12-30T09:15:01.000000" },
+      { role: "assistant", content: "Spaces.", timestamp: "2026-12-30T09:15:04.000000" },
+    ],
+    directory: "{{project}}",
+    framed: true,
+    unsent: 0,
+  };
+  const config = { model: "other/deep/thinker", agent: "build", variant: "max" };
+  const files = { "~/.opencode-bridge/sessions/kept.json": session, "~/.opencode-bridge/config.json": config };
+  await using companion = await open({ files });
+  companion.fake.sessions.add("ses_kept");
+  assert.match(await companion.call("config"), /^model: other\/deep\/thinker .*agent: build .*variant: max /s);
+  await companion.call("switch", { session_id: "kept" });
+  await companion.call("discuss", { message: "Why?" });
+  const saved = companion.saved("kept");
+  assert.deepEqual({ ...saved, messages: saved.messages.slice(0, 2) }, {
+    ...session,
+    directory: companion.dirs.project,
+  });
+});

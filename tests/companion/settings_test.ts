@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { readOptions } from "../../src/companion/options.ts";
+import { readOptions } from "../../src/companion/companion.ts";
 import { open, until } from "./support.ts";
 
 const CONFIG = "~/.opencode-bridge/config.json";

@@ -6,9 +6,9 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import { BUILT, copyPlugin, layOut, nodePath, removeFolder, ROOT } from "../../scripts/harness/mod.ts";
-import { createCompanion } from "../../src/companion/companion.ts";
-import { readOptions } from "../../src/companion/options.ts";
+import { createCompanion, readOptions } from "../../src/companion/companion.ts";
 import { serve } from "../../src/companion/serve.ts";
+import { OPENCODE_1 } from "../../src/opencode/profile.ts";
 import { createRuntime } from "../../src/runtime/system.ts";
 
 /** The command line of the built server, which starts sooner than the sources do, and so does its plugin. */
@@ -71,7 +71,7 @@ const RULES = [
 
 /** An OpenCode in memory. `answer` plays the model, and `turns` records what it was asked. */
 export function fakeOpenCode(answer = () => "An answer.") {
-  const fake = { answer, turns: [], sessions: new Set(), signals: [], bridged: true, retry: undefined };
+  const fake = { answer, turns: [], sessions: new Set(), signals: [], bridged: true, stored: [], retry: undefined };
   const stops = new Map();
   const api = {
     catalog: () => ({
@@ -83,6 +83,7 @@ export function fakeOpenCode(answer = () => "An answer.") {
       defaultModel: "acme/large",
       secrets: [KEY],
     }),
+    storedSecrets: () => fake.stored,
     agents: () => ["build", "plan"].map((name) => ({ name, description: `Does the ${name}. More.`, rules: RULES })),
     hasBridge: () => fake.bridged,
     create: () => [...fake.sessions.add(`ses_${crypto.randomUUID()}`)].at(-1),
@@ -101,7 +102,13 @@ export function fakeOpenCode(answer = () => "An answer.") {
   fake.launch = (signal) => {
     fake.signals.push(signal);
     const ended = new Promise((resolve) => signal.addEventListener("abort", resolve));
-    return Promise.resolve({ api: Object.fromEntries(later), program: "opencode", version: "1.0.0", ended });
+    return Promise.resolve({
+      api: Object.fromEntries(later),
+      program: "opencode",
+      version: "1.19.5",
+      profile: OPENCODE_1,
+      ended,
+    });
   };
   return fake;
 }
@@ -116,8 +123,8 @@ export async function connect(dirs, fake, env = {}) {
 }
 
 /** A project, a home and a companion on a fake OpenCode. */
-export async function open({ files, env, answer } = {}) {
-  const { root, dirs } = layOut({ files });
+export async function open({ files, env, answer, trusted } = {}) {
+  const { root, dirs } = layOut({ files, trusted });
   const fake = fakeOpenCode(answer);
   const companion = await connect(dirs, fake, env);
   const stored = (...names) => join(dirs.home, ".opencode-bridge", ...names);

@@ -1,16 +1,31 @@
-import type { Call, Companion } from "../companion.ts";
+import type { Companion, McpCall } from "../companion.ts";
 import type { Attachment } from "../input/attachments.ts";
-import type { Reply } from "../../opencode/client/api.ts";
-import type { OpenCode } from "../../opencode/client/warm.ts";
+import type { ModelReply, ReadyServer } from "../../opencode/client/mod.ts";
 import { readDefaults } from "../store/defaults.ts";
 import { withLock } from "../store/lock.ts";
-import { changeSession, createSession, hasSession, type Session, timedName, timestamp } from "../store/sessions.ts";
-import { accessFor, checkReadable, rulesFor } from "./access.ts";
+import {
+  changeSession,
+  createSavedSession,
+  hasSession,
+  type SavedSession,
+  timedName,
+  timestamp,
+} from "../store/sessions.ts";
+import { accessFor, checkMaterial, rulesFor } from "./access.ts";
 import { mapChunks } from "./map_chunks.ts";
 import { divide, type Material } from "./material.ts";
-import { resolve } from "./names.ts";
-import { facts, framing, LEAD_INS, listing, paragraphs, recap, reviewInstructions, tagged } from "./prompts.ts";
-import { type Consultation, discard, runTurn } from "./turn.ts";
+import { resolveNames } from "./names.ts";
+import {
+  fileFacts,
+  framing,
+  LEAD_INS,
+  numberedListing,
+  paragraphs,
+  recap,
+  reviewInstructions,
+  tagged,
+} from "./prompts.ts";
+import { type Consultation, discardSession, runTurn } from "./turn.ts";
 
 /** A message for the active session. */
 export interface Question {
@@ -27,10 +42,15 @@ export interface Question {
 }
 
 /** An answer, and what it changes in the session file. */
-type Outcome = Pick<Reply, "text" | "model"> & { changes: Partial<Session> };
+type Outcome = Pick<ModelReply, "text" | "model"> & { changes: Partial<SavedSession> };
 
 /** The active session's id. With none, a session is started with the defaults. */
-function activeSession(companion: Companion, opencode: OpenCode, kind: string, { signal }: Call): Promise<string> {
+function activeSession(
+  companion: Companion,
+  opencode: ReadyServer,
+  kind: string,
+  { signal }: McpCall,
+): Promise<string> {
   const { runtime, directory } = companion;
   // Under a lock, so that first questions which arrive together share one session.
   return withLock(runtime, `@start-${runtime.pid}`, signal, async () => {
@@ -38,20 +58,20 @@ function activeSession(companion: Companion, opencode: OpenCode, kind: string, {
     if (companion.active && hasSession(runtime, companion.active)) return companion.active;
     const { values } = readDefaults(runtime);
     // A wrong default must not be saved in a session, where it would outlive its correction.
-    resolve(opencode, values);
+    resolveNames(opencode, values);
     const name = timedName(runtime, kind);
     for (let attempt = 1;; attempt++) {
       const id = attempt === 1 ? name : `${name}-${attempt}`;
-      if (await createSession(runtime, { id, ...values, directory }, signal)) return companion.active = id;
+      if (await createSavedSession(runtime, { id, ...values, directory }, signal)) return companion.active = id;
     }
   });
 }
 
 /** The settings of one turn. `plan` borrows its agent, and keeps the session's model. */
-function choose(companion: Companion, opencode: OpenCode, session: Session, { kind, files }: Question) {
-  const { agent: own, ...names } = resolve(opencode, session);
+async function choose(companion: Companion, opencode: ReadyServer, session: SavedSession, { kind, files }: Question) {
+  const { agent: own, ...names } = resolveNames(opencode, session);
   const agent = kind === "plan" && opencode.agents.find(({ name }) => name === "plan") || own;
-  checkReadable(agent, files);
+  await checkMaterial(companion, agent, files);
   return { ...names, agent: agent.name, rules: rulesFor(agent, accessFor(companion, opencode, kind === "discuss")) };
 }
 
@@ -59,7 +79,7 @@ function choose(companion: Companion, opencode: OpenCode, session: Session, { ki
  * Puts a prompt to the session's counterpart in OpenCode. Where there is none, or it is gone, or it belongs to another
  * project, a new one is made and told the transcript. The old one stays, as it holds more than the transcript does.
  */
-async function converse(consultation: Consultation, session: Session, question: Question, body: string) {
+async function converse(consultation: Consultation, session: SavedSession, question: Question, body: string) {
   const { opencode: { api }, choice } = consultation;
   const { opencode_session_id: known, messages, unsent = 0 } = session;
   const resumed = !!known && await api.resume(known, choice);
@@ -72,22 +92,22 @@ async function converse(consultation: Consultation, session: Session, question: 
   const missed = resumed ? messages.slice(messages.length - unsent) : messages;
 
   const reply = await runTurn(consultation, id, paragraphs(recap(missed), instructions, body)).catch(async (error) => {
-    if (!resumed) await discard(consultation, id);
+    if (!resumed) await discardSession(consultation, id);
     throw error;
   });
   return { ...reply, changes: { opencode_session_id: id, framed: framed || kind !== "review", unsent: 0 } };
 }
 
 /** Answers a question. The notes on chunks are merged inside the session, so that a follow-up knows them. */
-async function answer(consultation: Consultation, session: Session, question: Question, material: Material) {
+async function answer(consultation: Consultation, session: SavedSession, question: Question, material: Material) {
   const { call, opencode, choice } = consultation;
   const { kind, text, files, domain } = question;
-  const request = paragraphs(facts(files), tagged("request", text));
-  const body = paragraphs(request, listing(material.whole));
+  const request = paragraphs(fileFacts(files), tagged("request", text));
+  const body = paragraphs(request, numberedListing(material.whole));
   if (material.chunks.length === 0) return await converse(consultation, session, question, body);
 
   // Readers work side by side, so none of them may write.
-  const { rules } = choose(consultation.companion, opencode, session, { ...question, kind: "review" });
+  const { rules } = await choose(consultation.companion, opencode, session, { ...question, kind: "review" });
   const readers = { ...consultation, choice: { ...choice, rules } };
   const brief = paragraphs(domain && `The field is ${JSON.stringify(domain)}.`, request);
   const notes = await mapChunks(readers, material.chunks, brief, kind === "review");
@@ -102,7 +122,7 @@ async function answer(consultation: Consultation, session: Session, question: Qu
 }
 
 /** Asks the active session a question, and records the exchange. A failure leaves the session as it was. */
-export function consult(companion: Companion, question: Question, call: Call): Promise<string> {
+export function consult(companion: Companion, question: Question, call: McpCall): Promise<string> {
   const { runtime, directory, server, secrets } = companion;
   const material = divide(question.files, question.kind === "review" ? "all" : "each");
   const message = (role: string, text: string) => ({
@@ -115,7 +135,7 @@ export function consult(companion: Companion, question: Question, call: Call): P
     const id = await activeSession(companion, opencode, question.kind, call);
     return changeSession(runtime, id, call.signal, async (session) => {
       const asked = message("user", question.record ?? question.text);
-      const choice = choose(companion, opencode, session, question);
+      const choice = await choose(companion, opencode, session, question);
       call.progress(`Asking ${choice.model ?? "OpenCode"}`);
       const { text, model, changes } = await answer({ companion, call, opencode, choice }, session, question, material);
       return {

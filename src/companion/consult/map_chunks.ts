@@ -1,12 +1,12 @@
 import pMap from "p-map";
 import type { Excerpt } from "../input/chunks.ts";
-import { chunkInstructions, listing, mergeInstructions, paragraphs, ranges, tagged } from "./prompts.ts";
+import { chunkInstructions, lineRanges, mergeInstructions, numberedListing, paragraphs, tagged } from "./prompts.ts";
 import { askOnce, type Consultation } from "./turn.ts";
 
 const AT_ONCE = 6;
 
 /** What the model made of each chunk. */
-export interface Notes {
+export interface ChunkNotes {
   /** The notes and the request to merge them. */
   prompt: string;
   /** The notes one after another, for when merging fails. */
@@ -25,13 +25,13 @@ export async function mapChunks(
   chunks: Excerpt[][],
   request: string,
   review: boolean,
-): Promise<Notes> {
+): Promise<ChunkNotes> {
   const { call } = consultation;
   let finished = 0;
   call.progress(`Reading ${chunks.length} parts`);
   const notes = await pMap(chunks, async (chunk, index) => {
-    const label = `Part ${index + 1} of ${chunks.length} (${ranges(chunk)})`;
-    const prompt = paragraphs(chunkInstructions(index, chunks.length, review), request, listing(chunk));
+    const label = `Part ${index + 1} of ${chunks.length} (${lineRanges(chunk)})`;
+    const prompt = paragraphs(chunkInstructions(index, chunks.length, review), request, numberedListing(chunk));
     const note = await askOnce(consultation, `Companion: part ${index + 1}`, prompt).then(
       ({ text }) => ({ label, text, failed: false }),
       (error: Error) => ({ label: `${label} FAILED`, text: error.message, failed: true }),

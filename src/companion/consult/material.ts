@@ -1,6 +1,7 @@
 import type { Attachment } from "../input/attachments.ts";
 import { CHUNKING, type Excerpt, splitIntoChunks, whole } from "../input/chunks.ts";
-import { figure, LIMITS } from "../input/limits.ts";
+import { counted } from "../../text/plural.ts";
+import { CALL_LIMITS } from "../input/limits.ts";
 
 /** Files of more characters are cut up however few their lines. */
 const LARGEST_WHOLE = 400_000;
@@ -29,10 +30,12 @@ export function divide(files: Attachment[], cut: "each" | "all" | "none"): Mater
   const kept = cut === "none" ? files : cutsAll ? [] : short;
   const material = { whole: kept.map(whole), chunks: splitIntoChunks(files.filter((file) => !kept.includes(file))) };
 
-  const tooLarge = [material.whole, ...material.chunks].find((request) => characters(request) > LIMITS.request);
+  const tooLarge = [material.whole, ...material.chunks].find((request) => characters(request) > CALL_LIMITS.request);
   if (!tooLarge) return material;
   const names = tooLarge.map(({ file }) => `"${file.name}"`).join(", ");
   throw new Error(
-    `Too large: ${names} would put more than ${figure(LIMITS.request)} characters in one request. Nothing was sent.`,
+    `Too large: ${names} would put more than ${
+      counted(CALL_LIMITS.request, "character")
+    } in one request. Nothing was sent.`,
   );
 }

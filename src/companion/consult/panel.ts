@@ -1,10 +1,10 @@
-import type { Call, Companion } from "../companion.ts";
+import type { Companion, McpCall } from "../companion.ts";
 import { readDefaults } from "../store/defaults.ts";
-import { accessFor, checkReadable, rulesFor } from "./access.ts";
+import { accessFor, checkMaterial, rulesFor } from "./access.ts";
 import type { Question } from "./conversation.ts";
 import { divide } from "./material.ts";
-import { findAgent, pick, variantIfOffered } from "./names.ts";
-import { facts, framing, listing, paragraphs, tagged } from "./prompts.ts";
+import { findAgent, pickNamed, variantIfOffered } from "./names.ts";
+import { fileFacts, framing, numberedListing, paragraphs, tagged } from "./prompts.ts";
 import { askOnce } from "./turn.ts";
 
 /** Puts one question to several models at once, outside any session. Throws only when all of them fail. */
@@ -12,16 +12,16 @@ export function askPanel(
   companion: Companion,
   names: string[],
   { text, files, domain }: Pick<Question, "text" | "files" | "domain">,
-  call: Call,
+  call: McpCall,
 ): Promise<string> {
   const { whole } = divide(files, "none");
-  const prompt = paragraphs(framing(true, domain), facts(files), tagged("request", text), listing(whole));
+  const prompt = paragraphs(framing(true, domain), fileFacts(files), tagged("request", text), numberedListing(whole));
   const { values } = readDefaults(companion.runtime);
 
   return companion.server.use(async (opencode) => {
-    const models = new Set(names.map((name) => pick("model", name, opencode.catalog.models)));
+    const models = new Set(names.map((name) => pickNamed("model", name, opencode.catalog.models)));
     const agent = findAgent(opencode, values.agent);
-    checkReadable(agent, files);
+    await checkMaterial(companion, agent, files);
     const rules = rulesFor(agent, accessFor(companion, opencode));
 
     let finished = 0;

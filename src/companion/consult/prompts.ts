@@ -1,7 +1,7 @@
 import { type Attachment, totalLines } from "../input/attachments.ts";
 import type { Excerpt } from "../input/chunks.ts";
-import { count, figure } from "../input/limits.ts";
-import type { Message } from "../store/sessions.ts";
+import { counted } from "../../text/plural.ts";
+import type { SavedMessage } from "../store/sessions.ts";
 
 /** The most characters of a transcript that a new OpenCode session is told. */
 const RECAP_LIMIT = 100_000;
@@ -89,16 +89,16 @@ export function reviewInstructions(files: Attachment[]): string {
 }
 
 /** One line of facts for each file. */
-export function facts(files: Attachment[]): string {
+export function fileFacts(files: Attachment[]): string {
   const lines = files.map(({ name, language, lines, size }) => {
-    const details = [language, count(lines.length, "line"), count(size, "byte"), tierOf(lines.length).size];
+    const details = [language, counted(lines.length, "line"), counted(size, "byte"), tierOf(lines.length).size];
     return `- ${JSON.stringify(name)}: ${details.filter(Boolean).join(", ")}`;
   });
   return lines.length > 0 ? ["Attached:", ...lines].join("\n") : "";
 }
 
 /** The text of some excerpts, with the line numbers of their files. */
-export function listing(excerpts: Excerpt[]): string {
+export function numberedListing(excerpts: Excerpt[]): string {
   const blocks = excerpts.map(({ file, from, to }) => {
     const numbered = file.lines.slice(from - 1, to).map((line, index) => `${from + index}\t${line}`);
     return tagged("attached_file", numbered.join("\n"), ` name=${JSON.stringify(file.name)} lines="${from}-${to}"`);
@@ -108,7 +108,7 @@ export function listing(excerpts: Excerpt[]): string {
 }
 
 /** Where a chunk lies: `a.ts:1-800, b.ts:1-20`. */
-export function ranges(chunk: Excerpt[]): string {
+export function lineRanges(chunk: Excerpt[]): string {
   return chunk.map(({ file, from, to }) => `${file.name}:${from}-${to}`).join(", ");
 }
 
@@ -127,13 +127,15 @@ export function chunkInstructions(index: number, total: number, review: boolean)
 
 /** Introduces the notes on all chunks. */
 export function mergeInstructions(total: number): string {
-  return `The material was read in ${figure(total)} overlapping parts, and the notes on each follow. Merge them into ` +
+  return `The material was read in ${
+    counted(total, "overlapping part")
+  }, and the notes on each follow. Merge them into ` +
     "one answer: say each thing once, keep files and line numbers, and point out what spans several parts. " +
     "Claim nothing about a part that failed.";
 }
 
 /** The messages that OpenCode's session does not have. */
-export function recap(messages: Message[]): string {
+export function recap(messages: SavedMessage[]): string {
   if (messages.length === 0) return "";
   const transcript = messages.map(({ role, content }) => `${role}: ${content}`).join("\n\n");
   const kept = transcript.length > RECAP_LIMIT ? `[...]${transcript.slice(-RECAP_LIMIT)}` : transcript;

@@ -1,6 +1,5 @@
-import type { Call, Companion } from "../companion.ts";
-import type { Choice, Reply } from "../../opencode/client/api.ts";
-import type { OpenCode } from "../../opencode/client/warm.ts";
+import type { Companion, McpCall } from "../companion.ts";
+import type { ModelReply, ReadyServer, TurnChoice } from "../../opencode/client/mod.ts";
 
 const WATCH_MS = 250;
 /** OpenCode retries a failing provider for a long time. We stop at this many failures, or at a longer pause. */
@@ -15,11 +14,11 @@ export interface Consultation {
   /** The MCP server's state. */
   companion: Companion;
   /** The tool call. */
-  call: Call;
+  call: McpCall;
   /** The running OpenCode. */
-  opencode: OpenCode;
+  opencode: ReadyServer;
   /** Who is asked. */
-  choice: Choice;
+  choice: TurnChoice;
 }
 
 function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
@@ -34,8 +33,9 @@ function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> 
 }
 
 /** Sends one prompt and gives the answer. Cancellation, the time limit and a failing provider stop the model. */
-export async function runTurn(consultation: Consultation, session: string, prompt: string): Promise<Reply> {
-  const { companion: { runtime, options, secrets }, call, opencode: { api }, choice } = consultation;
+export async function runTurn(consultation: Consultation, session: string, prompt: string): Promise<ModelReply> {
+  const { companion: { runtime, options, secrets }, call, opencode, choice } = consultation;
+  const { api } = opencode;
   const model = choice.model ?? "The model";
   const deadline = runtime.now() + options.turnSeconds * 1000;
 
@@ -44,7 +44,7 @@ export async function runTurn(consultation: Consultation, session: string, promp
     if (runtime.now() > deadline) {
       return `${model} gave no answer within ${options.turnSeconds} s. CLAUDE_BRIDGE_COMPANION_TIMEOUT sets that limit.`;
     }
-    // These fail when another turn has just answered the same request, or when the prompt is about to fail too.
+    // Errors here mean that another turn answered the same request first, or that the prompt itself is about to fail.
     await api.refuseApprovals(NO_APPROVAL).catch(() => {});
     const retry = await api.retrying(session).catch(() => undefined);
     const hopeless = retry && (retry.failures >= MOST_FAILURES || retry.at - runtime.now() > LONGEST_PAUSE_MS);
@@ -52,7 +52,7 @@ export async function runTurn(consultation: Consultation, session: string, promp
   }
 
   call.signal.throwIfAborted();
-  const answer = api.prompt(session, prompt, choice);
+  const answer = api.prompt(session, secrets.redact(prompt), choice);
   while (!await settlesWithin(answer, WATCH_MS)) {
     const reason = await reasonToStop();
     if (!reason) continue;
@@ -64,25 +64,26 @@ export async function runTurn(consultation: Consultation, session: string, promp
     throw new Error(reason);
   }
 
-  const reply = await answer;
+  // OpenCode may have renewed a token for this very turn, and an error may quote it as well as an answer.
+  const reply = await answer.finally(() => opencode.learnSecrets());
   if (!reply.text.trim()) throw new Error(`${reply.model} gave an empty answer.`);
   const note = reply.cut ? "\n\n[The answer reached the model's output limit and is incomplete.]" : "";
   return { ...reply, text: secrets.redact(reply.text.trim()) + note };
 }
 
 /** Deletes an OpenCode session that is of no more use. Failing to costs some disk space, and is only logged. */
-export function discard({ companion, opencode }: Consultation, session: string): Promise<void> {
+export function discardSession({ companion, opencode }: Consultation, session: string): Promise<void> {
   return opencode.api.remove(session)
     .catch(() => companion.runtime.log("warn", `OpenCode's session ${session} could not be deleted.`));
 }
 
 /** Asks one question in a session of its own, which is then deleted. */
-export async function askOnce(consultation: Consultation, title: string, prompt: string): Promise<Reply> {
+export async function askOnce(consultation: Consultation, title: string, prompt: string): Promise<ModelReply> {
   consultation.call.signal.throwIfAborted();
   const session = await consultation.opencode.api.create(title, consultation.choice);
   try {
     return await runTurn(consultation, session, prompt);
   } finally {
-    await discard(consultation, session);
+    await discardSession(consultation, session);
   }
 }

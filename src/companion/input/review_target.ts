@@ -1,9 +1,9 @@
-import { LIMITS } from "./limits.ts";
+import { CALL_LIMITS } from "./limits.ts";
 
 /** The most words that are tried together as one path with spaces. */
 const LONGEST_NAME = 12;
 /** More words than any list within the limits has, so the rest need not be looked at. */
-const MOST_WORDS = (LIMITS.files + 1) * LONGEST_NAME;
+const MOST_WORDS = (CALL_LIMITS.files + 1) * LONGEST_NAME;
 
 const WORD = /"[^"\n]{1,1000}"|'[^'\n]{1,1000}'|[^\s,]+/g;
 /** What is common in code and rare in paths. */
@@ -16,7 +16,7 @@ const PATH_ENDING = /\.[A-Za-z]\w{0,11}$|[\\/][^\s\\/]*$/;
  *
  * It is a list when all of it names files. Throws when it reads like a list but part of it names none.
  */
-export function pathsIn(input: string, exists: (path: string) => boolean): string[] | undefined {
+export function pathsToReview(input: string, exists: (path: string) => boolean): string[] | undefined {
   const words: { start: number; end: number }[] = [];
   for (const { index, 0: word } of input.matchAll(WORD)) {
     if (words.push({ start: index, end: index + word.length }) === MOST_WORDS) break;
@@ -30,7 +30,7 @@ export function pathsIn(input: string, exists: (path: string) => boolean): strin
   const found: string[] = [];
   const missing: string[] = [];
   let bareWords = 0;
-  for (let from = 0; from < words.length && found.length + missing.length <= LIMITS.files;) {
+  for (let from = 0; from < words.length && found.length + missing.length <= CALL_LIMITS.files;) {
     const ends = words.slice(from, from + LONGEST_NAME).map((_, offset) => from + offset);
     const fileEnd = ends.findLast((to) => isFile(from, to));
     const to = fileEnd ??

@@ -9,7 +9,7 @@ export function storePath({ home }: Runtime, ...names: string[]): string {
 }
 
 /** Reads a JSON file of a known shape, or gives `undefined` when it is not there. Throws when it is damaged. */
-export function readJson<T>({ fs }: Runtime, file: string, shape: z.ZodType<T>): T | undefined {
+export function readStored<T>({ fs }: Runtime, file: string, shape: z.ZodType<T>): T | undefined {
   const corrupt = (cause: string) =>
     new Error(`${file} is corrupt (${cause}). It was left as it is: repair or remove it.`);
   const info = fs.stat(file);
@@ -29,6 +29,6 @@ export function readJson<T>({ fs }: Runtime, file: string, shape: z.ZodType<T>):
 }
 
 /** Replaces a JSON file atomically, and makes it private. */
-export function writeJson({ fs }: Runtime, file: string, value: unknown): void {
+export function writeStored({ fs }: Runtime, file: string, value: unknown): void {
   fs.writeText(file, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
 }

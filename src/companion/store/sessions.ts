@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Runtime } from "../../runtime/ports.ts";
-import { BUILT_IN, type Settings } from "./defaults.ts";
-import { readJson, storePath, writeJson } from "./files.ts";
+import { BUILT_IN_DEFAULTS, type Consultant } from "./defaults.ts";
+import { readStored, storePath, writeStored } from "./files.ts";
 import { withLock } from "./lock.ts";
 
 /** One side of an exchange, without framing or attachments. */
-export interface Message {
+export interface SavedMessage {
   /** `user` or `assistant`. */
   role: string;
   /** The text. */
@@ -15,7 +15,7 @@ export interface Message {
 }
 
 /** A session file. The last three fields are additions to opencode-bridge's format. */
-export interface Session extends Settings {
+export interface SavedSession extends Consultant {
   /** The file's name. */
   id: string;
   /** OpenCode's own session, from the first answer on. */
@@ -23,7 +23,7 @@ export interface Session extends Settings {
   /** Local time, without a zone. */
   created: string;
   /** The transcript. */
-  messages: Message[];
+  messages: SavedMessage[];
   /** The project in which it was last used. */
   directory?: string;
   /** Whether OpenCode's session has had the expert framing. */
@@ -33,15 +33,15 @@ export interface Session extends Settings {
 }
 
 /** What to save in a session, and what to give the caller. */
-type Change<T> = { changes: Partial<Session>; added?: Message[]; result: T };
+type Change<T> = { changes: Partial<SavedSession>; added?: SavedMessage[]; result: T };
 
 const ID = /^[\w-]{1,128}$/;
 
-const SESSION: z.ZodType<Session> = z.looseObject({
+const SESSION: z.ZodType<SavedSession> = z.looseObject({
   id: z.string(),
   model: z.string(),
-  agent: z.string().default(BUILT_IN.agent),
-  variant: z.string().nullable().default(BUILT_IN.variant).transform((variant) => variant ?? ""),
+  agent: z.string().default(BUILT_IN_DEFAULTS.agent),
+  variant: z.string().nullable().default(BUILT_IN_DEFAULTS.variant).transform((variant) => variant ?? ""),
   opencode_session_id: z.string().regex(/^[\w-]*$/).nullable().default(null),
   created: z.string().default(""),
   messages: z.array(z.looseObject({ role: z.string(), content: z.string(), timestamp: z.string().default("") }))
@@ -80,17 +80,17 @@ export function hasSession(runtime: Runtime, id: string): boolean {
 }
 
 /** Reads a session. Throws when it is missing or corrupt. */
-export function readSession(runtime: Runtime, id: string): Session {
-  const session = readJson(runtime, fileOf(runtime, id), SESSION);
+export function readSession(runtime: Runtime, id: string): SavedSession {
+  const session = readStored(runtime, fileOf(runtime, id), SESSION);
   if (!session) throw new Error(`There is no session "${id}". opencode_sessions lists them.`);
   // A copied file still holds the id of its original, which saving must not overwrite.
   return { ...session, id };
 }
 
 /** Creates a session, unless the id is taken. Gives whether it did. */
-export function createSession(
+export function createSavedSession(
   runtime: Runtime,
-  fields: Settings & { id: string; directory: string },
+  fields: Consultant & { id: string; directory: string },
   signal: AbortSignal,
 ): Promise<boolean> {
   const { id, directory, ...settings } = fields;
@@ -105,7 +105,7 @@ export function createSession(
       messages: [],
       directory,
     };
-    writeJson(runtime, fileOf(runtime, id), session);
+    writeStored(runtime, fileOf(runtime, id), session);
     return true;
   });
 }
@@ -115,7 +115,7 @@ export function changeSession<T>(
   runtime: Runtime,
   id: string,
   signal: AbortSignal,
-  change: (session: Session) => Change<T> | Promise<Change<T>>,
+  change: (session: SavedSession) => Change<T> | Promise<Change<T>>,
 ): Promise<T> {
   const file = fileOf(runtime, id);
   return withLock(runtime, id, signal, async () => {
@@ -123,7 +123,7 @@ export function changeSession<T>(
     const { changes, added = [], result } = await change(before);
     // A process that was suspended may have lost its lock, so messages are added to the file as it is now.
     const latest = hasSession(runtime, id) ? readSession(runtime, id) : before;
-    writeJson(runtime, file, { ...latest, ...changes, messages: [...latest.messages, ...added] });
+    writeStored(runtime, file, { ...latest, ...changes, messages: [...latest.messages, ...added] });
     return result;
   });
 }
@@ -133,12 +133,12 @@ export function archiveSession(
   runtime: Runtime,
   id: string,
   signal: AbortSignal,
-): Promise<{ session: Session; archive: string }> {
+): Promise<{ session: SavedSession; archive: string }> {
   const file = fileOf(runtime, id);
   return withLock(runtime, id, signal, () => {
     const session = readSession(runtime, id);
     const archive = storePath(runtime, "ended", `${id}.${crypto.randomUUID().slice(0, 8)}.json`);
-    writeJson(runtime, archive, session);
+    writeStored(runtime, archive, session);
     runtime.fs.remove(file);
     return { session, archive };
   });

@@ -2,20 +2,20 @@ import { z } from "zod";
 import type { Companion } from "../companion.ts";
 import { checkChanges } from "../consult/names.ts";
 import { paragraphs } from "../consult/prompts.ts";
-import { count } from "../input/limits.ts";
-import { readDefaults, type Settings } from "../store/defaults.ts";
+import { counted } from "../../text/plural.ts";
+import { type Consultant, readDefaults } from "../store/defaults.ts";
 import {
   archiveSession,
-  createSession,
+  createSavedSession,
   hasSession,
-  type Message,
   readSession,
-  type Session,
+  type SavedMessage,
+  type SavedSession,
   sessionIds,
 } from "../store/sessions.ts";
-import { EFFECTS, NAME, type Tool, tool } from "./tool.ts";
+import { type CompanionTool, defineTool, NAME_PARAMETER, TOOL_EFFECTS } from "./tool.ts";
 
-const session_id = NAME.optional().describe("Default: the active session");
+const session_id = NAME_PARAMETER.optional().describe("Default: the active session");
 
 /** The id that a caller gave, or else the active session's. Throws when there is neither. */
 export function chosenId({ active }: Companion, id?: string): string {
@@ -25,12 +25,13 @@ export function chosenId({ active }: Companion, id?: string): string {
 }
 
 /** Settings in words. */
-export function describe({ model, agent, variant }: Settings): string {
+export function describeConsultant({ model, agent, variant }: Consultant): string {
   return `model ${model || "(OpenCode's default)"}, agent ${agent}, variant ${variant || "(none)"}`;
 }
 
-const summary = (session: Session) => `${describe(session)}, ${count(session.messages.length, "message")}`;
-const entry = ({ role, content, timestamp }: Message) => `## ${role} (${timestamp.slice(0, 19)})\n\n${content}`;
+const summary = (session: SavedSession) =>
+  `${describeConsultant(session)}, ${counted(session.messages.length, "message")}`;
+const entry = ({ role, content, timestamp }: SavedMessage) => `## ${role} (${timestamp.slice(0, 19)})\n\n${content}`;
 
 function listSessions({ runtime, directory, active }: Companion): string {
   const groups = { "Sessions:": [] as string[], "In other projects:": [] as string[], "Unreadable:": [] as string[] };
@@ -49,15 +50,15 @@ function listSessions({ runtime, directory, active }: Companion): string {
 }
 
 /** The tools that manage sessions. */
-export const SESSIONS: Record<string, Tool> = {
-  start: tool({
+export const SESSION_TOOLS: Record<string, CompanionTool> = {
+  start: defineTool({
     description: "Start a named session and make it the active one.",
-    effect: { ...EFFECTS.sets, idempotentHint: false },
+    effect: { ...TOOL_EFFECTS.sets, idempotentHint: false },
     input: {
-      session_id: NAME.describe("Letters, digits, _ and -"),
-      model: NAME.optional().describe("provider/model"),
-      agent: NAME.optional(),
-      variant: NAME.optional().describe("Reasoning level"),
+      session_id: NAME_PARAMETER.describe("Letters, digits, _ and -"),
+      model: NAME_PARAMETER.optional().describe("provider/model"),
+      agent: NAME_PARAMETER.optional(),
+      variant: NAME_PARAMETER.optional().describe("Reasoning level"),
     },
     async run(companion, { session_id: id, model, agent, variant }, { signal }) {
       const { runtime, directory, server } = companion;
@@ -67,38 +68,38 @@ export const SESSIONS: Record<string, Tool> = {
       const given = { model: model || undefined, agent, variant };
       const named = Object.values(given).some((name) => name !== undefined);
       const settings = { ...values, ...named && await server.use((opencode) => checkChanges(opencode, values, given)) };
-      if (!await createSession(runtime, { id, ...settings, directory }, signal)) throw taken;
+      if (!await createSavedSession(runtime, { id, ...settings, directory }, signal)) throw taken;
       companion.active = id;
-      return `Started session ${id}: ${describe(settings)}.`;
+      return `Started session ${id}: ${describeConsultant(settings)}.`;
     },
   }),
-  sessions: tool({ description: "List the sessions.", effect: EFFECTS.looks, input: {}, run: listSessions }),
-  switch: tool({
+  sessions: defineTool({ description: "List the sessions.", effect: TOOL_EFFECTS.looks, input: {}, run: listSessions }),
+  switch: defineTool({
     description: "Make another session the active one.",
-    effect: EFFECTS.sets,
-    input: { session_id: NAME },
+    effect: TOOL_EFFECTS.sets,
+    input: { session_id: NAME_PARAMETER },
     run(companion, { session_id: id }) {
       const session = readSession(companion.runtime, id);
       companion.active = id;
       return `Switched to session ${id}: ${summary(session)}.`;
     },
   }),
-  history: tool({
+  history: defineTool({
     description: "Show a session's latest messages.",
-    effect: EFFECTS.looks,
+    effect: TOOL_EFFECTS.looks,
     input: { session_id, last_n: z.int().min(0).default(20) },
     run(companion, { session_id, last_n }) {
       const { id, messages } = readSession(companion.runtime, chosenId(companion, session_id));
       const latest = messages.slice(Math.max(0, messages.length - last_n));
       return paragraphs(
-        `Session ${id}: the last ${latest.length} of ${count(messages.length, "message")}.`,
+        `Session ${id}: the last ${latest.length} of ${counted(messages.length, "message")}.`,
         ...latest.map(entry),
       );
     },
   }),
-  export: tool({
+  export: defineTool({
     description: "Return a session's whole transcript. Writes no file.",
-    effect: EFFECTS.looks,
+    effect: TOOL_EFFECTS.looks,
     input: { session_id, format: z.enum(["markdown", "json"]).default("markdown") },
     run(companion, { session_id, format }) {
       const session = readSession(companion.runtime, chosenId(companion, session_id));
@@ -111,9 +112,9 @@ export const SESSIONS: Record<string, Tool> = {
       );
     },
   }),
-  end: tool({
+  end: defineTool({
     description: "End a session: archive its transcript and delete it from OpenCode.",
-    effect: EFFECTS.removes,
+    effect: TOOL_EFFECTS.removes,
     input: { session_id },
     async run(companion, { session_id }, { signal }) {
       const id = chosenId(companion, session_id);

@@ -1,9 +1,9 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import type { Call, Companion } from "../companion.ts";
+import type { Companion, McpCall } from "../companion.ts";
 
 /** What clients are told of each kind of tool. */
-export const EFFECTS = {
+export const TOOL_EFFECTS = {
   looks: { readOnlyHint: true, openWorldHint: false },
   sets: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false },
   removes: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
@@ -11,7 +11,7 @@ export const EFFECTS = {
 } as const;
 
 /** One MCP tool. It answers with text, and throws to report a failure. */
-export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
+export interface CompanionTool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   /** One sentence, since every request of the client carries it. */
   description: string;
   /** Its annotations. */
@@ -21,13 +21,13 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   /** Its parameters. */
   input: Shape;
   /** Does its work. */
-  run(companion: Companion, input: z.infer<z.ZodObject<Shape>>, call: Call): string | Promise<string>;
+  run(companion: Companion, input: z.infer<z.ZodObject<Shape>>, call: McpCall): string | Promise<string>;
 }
 
 /** Defines a tool, with the type of its input taken from its parameters. */
-export function tool<Shape extends z.ZodRawShape>(definition: Tool<Shape>): Tool {
+export function defineTool<Shape extends z.ZodRawShape>(definition: CompanionTool<Shape>): CompanionTool {
   return definition;
 }
 
 /** A parameter that names a model, agent, variant, provider or session. */
-export const NAME: z.ZodString = z.string().trim().max(200);
+export const NAME_PARAMETER: z.ZodString = z.string().trim().max(200);

@@ -1,5 +1,5 @@
 /** One of OpenCode's permission rules. The last that matches a call decides it. */
-export interface Rule {
+export interface OpenCodeRule {
   /** A tool or a permission's name. It may hold wildcards. */
   action: string;
   /** What the call touches. It may hold wildcards. */
@@ -9,7 +9,7 @@ export interface Rule {
 }
 
 /** A model that the user can call. */
-export interface Model {
+export interface OfferedModel {
   /** `provider/model`. */
   name: string;
   /** Its reasoning levels. */
@@ -17,7 +17,7 @@ export interface Model {
 }
 
 /** One of OpenCode's agents. */
-export interface Agent {
+export interface OfferedAgent {
   /** Its id. */
   name: string;
   /** What it is for. */
@@ -25,21 +25,21 @@ export interface Agent {
   /** The model that it is tied to. */
   model?: string;
   /** OpenCode's defaults and the user's config, as they apply to it. */
-  rules: Rule[];
+  rules: OpenCodeRule[];
 }
 
 /** What the user's providers offer. */
-export interface Catalog {
+export interface ModelList {
   /** Every model. */
-  models: Model[];
+  models: OfferedModel[];
   /** The model that OpenCode picks, where it tells. */
   defaultModel?: string;
-  /** The providers' keys, which are read only to keep them out of replies. */
+  /** The keys in the providers' settings. They are read only so that they can be redacted. */
   secrets: string[];
 }
 
-/** Who answers a prompt, and what it may do. */
-export interface Choice {
+/** Who answers a prompt, and what it may do in that turn. */
+export interface TurnChoice {
   /** Absent for OpenCode's default. */
   model?: string;
   /** The agent's id. */
@@ -47,11 +47,11 @@ export interface Choice {
   /** Absent for the model's default. */
   variant?: string;
   /** The session's rules, which beat the agent's own. */
-  rules: Rule[];
+  rules: OpenCodeRule[];
 }
 
 /** A model's answer. */
-export interface Reply {
+export interface ModelReply {
   /** Its last message. */
   text: string;
   /** The model that wrote it. */
@@ -61,7 +61,7 @@ export interface Reply {
 }
 
 /** A request that OpenCode is about to repeat. */
-export interface Retry {
+export interface PendingRetry {
   /** How often it has failed. */
   failures: number;
   /** When it is repeated, in milliseconds since the epoch. */
@@ -70,24 +70,26 @@ export interface Retry {
   message: string;
 }
 
-/** What the companion needs of a running OpenCode, whichever version it is. */
-export interface Api {
+/** What a program needs in order to consult a running OpenCode, whichever version it is. */
+export interface ServerApi {
   /** Lists the models. */
-  catalog(): Promise<Catalog>;
+  catalog(): Promise<ModelList>;
+  /** The keys and tokens that OpenCode keeps where no file shows them. They change whenever it renews a token. */
+  storedSecrets(): Promise<string[]>;
   /** Lists the agents that a user can pick. */
-  agents(): Promise<Agent[]>;
-  /** Whether the bridge plugin is at work, and so Claude Code's deny rules and guards. */
+  agents(): Promise<OfferedAgent[]>;
+  /** Whether a copy of the bridge plugin has loaded. */
   hasBridge(): Promise<boolean>;
   /** Creates a session and gives its id. */
-  create(title: string, choice: Choice): Promise<string>;
+  create(title: string, choice: TurnChoice): Promise<string>;
   /** Readies a session for another prompt. False when it is gone or belongs to another folder. */
-  resume(session: string, choice: Choice): Promise<boolean>;
+  resume(session: string, choice: TurnChoice): Promise<boolean>;
   /** Sends a prompt and waits for the turn's end. Rejects with the provider's error. */
-  prompt(session: string, text: string, choice: Choice): Promise<Reply>;
+  prompt(session: string, text: string, choice: TurnChoice): Promise<ModelReply>;
   /** Rejects every request for approval that is waiting, and tells the model why. */
   refuseApprovals(message: string): Promise<void>;
   /** The provider error after which OpenCode is about to try again, if there is one. */
-  retrying(session: string): Promise<Retry | undefined>;
+  retrying(session: string): Promise<PendingRetry | undefined>;
   /** Stops the model. */
   interrupt(session: string): Promise<void>;
   /** Deletes a session, if it is there. */

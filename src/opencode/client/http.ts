@@ -7,7 +7,7 @@ import { headline } from "../../runtime/secrets.ts";
 const PATIENCE_MS = 120_000;
 
 /** JSON requests to one OpenCode server. Each rejects with a sentence that names the cause. */
-export interface Http {
+export interface JsonClient {
   /** Sends a request that OpenCode answers at once. */
   send<T = void>(method: string, path: string, body?: unknown): Promise<T>;
   /** The same, for something that may not exist. */
@@ -24,7 +24,7 @@ function explain(body: string): string {
 }
 
 /** Connects to the server on a port, for work in one folder. */
-export function connect(loopback: Loopback, port: number, password: string, directory: string): Http {
+export function jsonClient(loopback: Loopback, port: number, password: string, directory: string): JsonClient {
   const headers = {
     "authorization": `Basic ${btoa(`opencode:${password}`)}`,
     "content-type": "application/json",

@@ -1,14 +1,16 @@
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "jsonc-parser";
 import { LOOPBACK, type Loopback } from "../../runtime/loopback.ts";
 import { packageFolder } from "../../runtime/package.ts";
 import type { Env, Outcome, Runtime } from "../../runtime/ports.ts";
-import type { Options } from "../../companion/options.ts";
 import { headline } from "../../runtime/secrets.ts";
-import { installedOpenCode, requireRecent } from "../install/mod.ts";
-import type { Api } from "./api.ts";
-import { connect } from "./http.ts";
-import { checkTrust } from "./trust.ts";
+import { loadSetup } from "../../setup/mod.ts";
+import { ancestry } from "../../setup/paths.ts";
+import { CONFIG_NAMES, installedOpenCode, requireRecent } from "../install/mod.ts";
+import type { OpenCodeProfile } from "../profile.ts";
+import type { ServerApi } from "./api.ts";
+import { jsonClient } from "./http.ts";
 import { apiV1 } from "./v1.ts";
 import { apiV2 } from "./v2.ts";
 
@@ -25,31 +27,41 @@ const TETHER = `exec 3<&0
 exec "$@"`;
 
 /** A running `opencode serve`. */
-export interface Server {
+export interface LaunchedServer {
   /** Its API. */
-  api: Api;
+  api: ServerApi;
   /** The program's path. */
   program: string;
   /** Its version. */
   version: string;
+  /** What that version has. */
+  profile: OpenCodeProfile;
   /** Settles once it has gone. */
   ended: Promise<unknown>;
 }
 
+/** What a server is started for. */
+export interface LaunchOptions {
+  /** The project's folder. */
+  directory: string;
+  /** Whether its models may change files. */
+  write: boolean;
+}
+
 /** Starts a server, which lives until the signal is aborted. */
-export type Launch = (signal: AbortSignal) => Promise<Server>;
+export type Launch = (signal: AbortSignal) => Promise<LaunchedServer>;
 
 /** The bridge itself, which carries Claude Code's deny rules and guards to the consulted model's own tool calls. */
 function bridgePlugin(): string[] {
   try {
     return [pathToFileURL(packageFolder()).href];
   } catch {
-    // `Api.hasBridge` finds it missing, and the model then gets no tools to break a rule with.
+    // The server then starts without it, `hasBridge` says so, and the model gets no tools.
     return [];
   }
 }
 
-function environment(runtime: Runtime, directory: string, { write }: Options, password: string): Env {
+function environment(runtime: Runtime, { directory, write }: LaunchOptions, password: string): Env {
   const given: { plugin?: unknown[] } = parse(runtime.env.OPENCODE_CONFIG_CONTENT || "{}") ?? {};
   const config = {
     ...given,
@@ -70,17 +82,34 @@ function environment(runtime: Runtime, directory: string, { write }: Options, pa
   };
 }
 
+/**
+ * Throws in an untrusted folder that has OpenCode config of its own, which can name plugins and servers to run.
+ * `OPENCODE_DISABLE_PROJECT_CONFIG` is no way out: OpenCode 1 imports a project's plugins in spite of it.
+ */
+function requireTrust(runtime: Runtime, directory: string): void {
+  const { fs, home } = runtime;
+  const config = ancestry(directory).filter((folder) => folder !== fs.realPath(home))
+    .flatMap((folder) => [".opencode", ...CONFIG_NAMES].map((name) => join(folder, name)))
+    .find((path) => fs.realPath(path));
+  if (!config || loadSetup(runtime, directory, { sources: [] }).trusted) return;
+  throw new Error(
+    `${config} can make OpenCode run code, and this folder is not trusted. ` +
+      "The user can trust it in Claude Code's dialog, or with `claude-bridge trust`.",
+  );
+}
+
 function failure(program: string, { ending, code, stderr, stdout }: Outcome): Error {
   const how = ending === "exited" ? `it exited with code ${code}` : ending === "failed" ? "it cannot run" : "it hung";
   return new Error(`OpenCode (${program}) did not start: ${how}. ${headline(stderr || stdout)}`.trim());
 }
 
 /** Gives the function that starts the user's OpenCode, of either version, on loopback behind a random password. */
-export function launcher(runtime: Runtime, loopback: Loopback, directory: string, options: Options): Launch {
+export function launcher(runtime: Runtime, loopback: Loopback, options: LaunchOptions): Launch {
+  const { directory } = options;
   return async (signal) => {
-    checkTrust(runtime, directory);
+    requireTrust(runtime, directory);
     const password = crypto.randomUUID();
-    const command = { cwd: directory, env: environment(runtime, directory, options, password), signal };
+    const command = { cwd: directory, env: environment(runtime, options, password), signal };
 
     const installed = await installedOpenCode(runtime, signal);
     if (installed.kind === "missing") {
@@ -91,7 +120,7 @@ export function launcher(runtime: Runtime, loopback: Loopback, directory: string
     const { program, version, profile } = installed;
     const api = DIALECTS[profile.server.dialect];
 
-    // Left to choose, OpenCode 1 takes the port on which the user's own clients expect the user's own server.
+    // Without a port of our choosing, OpenCode 1 would take its default one, which the user's own server needs.
     const port = await loopback.freePort();
     const tether = runtime.platform === "win32" ? [] : ["/bin/sh", "-c", TETHER, "opencode"];
     const argv = [...tether, program, "serve", ...profile.server.flags, "--hostname", LOOPBACK, "--port", `${port}`];
@@ -101,7 +130,13 @@ export function launcher(runtime: Runtime, loopback: Loopback, directory: string
       const onOutput = (text: string) => {
         if (!(output = output.slice(-100) + text).includes(`${LOOPBACK}:${port}`)) return;
         clearTimeout(timer);
-        resolve({ api: api(connect(loopback, port, password, directory), directory), program, version, ended });
+        resolve({
+          api: api(jsonClient(loopback, port, password, directory), directory),
+          program,
+          version,
+          profile,
+          ended,
+        });
       };
       const ended = runtime.spawn({ ...command, argv, onOutput }).then((outcome) => {
         clearTimeout(timer);

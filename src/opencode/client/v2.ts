@@ -1,36 +1,23 @@
+import type * as Sdk from "@opencode/client";
 import { secretsIn } from "../../runtime/secrets.ts";
-import { type Api, type Choice, type Rule, splitModel } from "./api.ts";
-import type { Http } from "./http.ts";
+import { type ServerApi, splitModel, type TurnChoice } from "./api.ts";
+import type { JsonClient } from "./http.ts";
 
-type ModelRef = { providerID: string; id: string; variant?: string };
-type WireModel = ModelRef & { type?: string; enabled?: boolean; variants: { id: string }[] };
-type WireAgent = { id: string; description?: string; hidden: boolean; model?: ModelRef; permissions: Rule[] };
-type Session = { location: { directory: string }; agent?: string; model?: ModelRef; permissions?: Rule[] };
-type Failure = { message: string };
-type Answer = {
-  type: "assistant";
-  model: ModelRef;
-  content: { type: string; text?: string }[];
-  finish?: string;
-  retry?: { attempt: number; at: number; error: Failure };
-};
-type Message = Answer | { type: "idle"; outcome: string; error?: Failure } | { type: "user" };
+const nameOf = ({ providerID, id }: Sdk.ModelRef) => `${providerID}/${id}`;
 
-const nameOf = ({ providerID, id }: ModelRef) => `${providerID}/${id}`;
-
-function refOf({ model, variant }: Choice): ModelRef | undefined {
+function refOf({ model, variant }: TurnChoice): Sdk.ModelRef | undefined {
   if (!model) return undefined;
   const [providerID, id] = splitModel(model);
   return { providerID, id, variant };
 }
 
 /** OpenCode 2's HTTP API. */
-export function apiV2({ send, find, wait }: Http, directory: string): Api {
+export function apiV2({ send, find, wait }: JsonClient, directory: string): ServerApi {
   const get = async <T>(path: string) => (await send<{ data: T }>("GET", `/api${path}`)).data;
 
   /** The end of the latest turn, newest message first. */
   async function latestTurn(id: string) {
-    const messages = await get<Message[]>(`/session/${id}/message?limit=5`);
+    const messages = await get<Sdk.SessionMessageInfo[]>(`/session/${id}/message?limit=5`);
     const start = messages.findIndex(({ type }) => type === "user");
     const turn = start < 0 ? messages : messages.slice(0, start);
     return { end: turn.find((each) => each.type === "idle"), answer: turn.find((each) => each.type === "assistant") };
@@ -38,37 +25,43 @@ export function apiV2({ send, find, wait }: Http, directory: string): Api {
 
   return {
     async catalog() {
-      const [models, chosen, providers, credentials] = await Promise.all([
-        get<WireModel[]>("/model"),
-        get<ModelRef | null>("/model/default"),
-        get<unknown>("/provider"),
-        get<unknown>("/credential"),
+      const [models, chosen, providers] = await Promise.all([
+        get<Sdk.ModelInfo[]>("/model"),
+        get<Sdk.ModelInfo | null>("/model/default"),
+        get<Sdk.ProviderInfo[]>("/provider"),
       ]);
       return {
         models: models.filter(({ type = "chat", enabled = true }) => type === "chat" && enabled)
           .map((model) => ({ name: nameOf(model), variants: model.variants.map(({ id }) => id) })),
         defaultModel: chosen ? nameOf(chosen) : undefined,
-        secrets: secretsIn([models, providers, credentials]),
+        secrets: secretsIn([models, providers]),
       };
     },
+    storedSecrets: async () => secretsIn(await get<Sdk.CredentialEntry[]>("/credential")),
     async agents() {
-      const agents = await get<WireAgent[]>("/agent");
+      const agents = await get<Sdk.AgentInfo[]>("/agent");
       return agents.filter(({ hidden }) => !hidden).map(({ id, description, model, permissions }) => (
         { name: id, description, model: model && nameOf(model), rules: permissions }
       ));
     },
     async hasBridge() {
-      const plugins = await get<{ id?: string; state: { status: string } }[]>("/plugin");
+      const plugins = await get<Sdk.PluginInfo[]>("/plugin");
       return plugins.some(({ id, state }) => id === "claude-bridge" && state.status === "active");
     },
     async create(title, choice) {
       const { agent, rules: permissions } = choice;
-      const session = { location: { directory }, title, agent, model: refOf(choice), permissions };
-      return (await send<{ data: { id: string } }>("POST", "/api/session", session)).data.id;
+      const session: Sdk.SessionCreateInput = {
+        location: { directory },
+        title,
+        agent,
+        model: refOf(choice),
+        permissions,
+      };
+      return (await send<{ data: Sdk.SessionInfo }>("POST", "/api/session", session)).data.id;
     },
     async resume(id, choice) {
       const path = `/api/session/${id}`;
-      const session = (await find<{ data: Session }>("GET", path))?.data;
+      const session = (await find<{ data: Sdk.SessionInfo }>("GET", path))?.data;
       if (session?.location.directory !== directory) return false;
       const { model, agent, variant = "default", rules } = choice;
       const sameModel = session.model && nameOf(session.model) === model &&
@@ -87,11 +80,11 @@ export function apiV2({ send, find, wait }: Http, directory: string): Api {
       if (end?.outcome !== "succeeded" || !answer) {
         throw new Error(`${model} failed: ${end?.error?.message ?? "the turn ended without an answer"}`);
       }
-      const texts = answer.content.filter(({ type }) => type === "text").map((part) => part.text);
+      const texts = answer.content.flatMap((part) => part.type === "text" ? part.text : []);
       return { text: texts.join("\n"), model: nameOf(answer.model), cut: answer.finish === "length" };
     },
     async refuseApprovals(message) {
-      for (const { id, sessionID } of await get<{ id: string; sessionID: string }[]>("/permission/request")) {
+      for (const { id, sessionID } of await get<Sdk.PermissionRequest[]>("/permission/request")) {
         await send("POST", `/api/session/${sessionID}/permission/${id}/reply`, { decision: "reject", message });
       }
     },
