@@ -1,6 +1,7 @@
 // Runs acceptance cases on a real host. Without --plugin, it loads a new build of the sources.
-// Usage: deno task conformance [--host opencode|opencode2|claude]... [--jobs N] [--keep] [--record] [--plugin SPEC] [PATH]...
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+// Usage: deno task conformance [--host opencode|opencode2|claude]... [--wire anthropic|chat|responses|gemini]...
+//          [--jobs N] [--retry] [--keep] [--record] [--plugin SPEC] [PATH]...
+import { existsSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
@@ -11,16 +12,20 @@ import {
   findCases,
   goOffline,
   type Host,
-  hostNamed,
   HOSTS,
   judgeCase,
   knownDifferences,
+  oneOf,
   OPENCODES,
   PROGRAMS,
   provideAll,
-  ROOT,
+  RECORD,
+  recordedRuns,
   type Verdict,
+  type Wire,
+  WIRES,
 } from "./harness/mod.ts";
+import { finish, type Tally } from "./test/steps.ts";
 
 const { values: flags, positionals: paths } = parseArgs({
   args: Deno.args,
@@ -31,36 +36,59 @@ const { values: flags, positionals: paths } = parseArgs({
     keep: { type: "boolean" },
     plugin: { type: "string", multiple: true },
     record: { type: "boolean" },
+    retry: { type: "boolean" },
+    wire: { type: "string", multiple: true, default: ["anthropic"] },
   },
 });
 
-const RECORD = join(ROOT, "fixtures/conformance.json");
 const LABELS = { passed: "ok     ", differs: "differs", failed: "FAIL   ", skipped: "skipped" };
 
-async function runAll(files: string[], host: Host, plugins: string[]): Promise<Verdict[]> {
+function print(label: string, { name, kept, notes, cautions = [] }: Verdict): void {
+  console.log([label, name, kept].filter(Boolean).join(" "));
+  for (const note of [...notes, ...cautions.map((caution) => `caution: ${caution}`)]) console.log(`        ${note}`);
+}
+
+async function runAll(files: string[], host: Host, wire: Wire, plugins: string[]): Promise<Verdict[]> {
+  // The usual run leaves no case out: one that names a wire gets it.
+  const options = { plugins, keep: flags.keep, wire: wire === "anthropic" ? undefined : wire };
   const queue = files.values();
   const verdicts: Verdict[] = [];
   async function work(): Promise<void> {
     for (const file of queue) {
-      const verdict = await judgeCase(file, host, { plugins, keep: flags.keep });
+      let verdict = await judgeCase(file, host, options);
+      if (verdict.status === "failed" && flags.retry) {
+        print("retrying", verdict);
+        verdict = { ...await judgeCase(file, host, options), retried: true };
+      }
       verdicts.push(verdict);
-      console.log([LABELS[verdict.status], verdict.name, verdict.kept].filter(Boolean).join(" "));
-      for (const note of verdict.notes) console.log(`        ${note}`);
+      print(LABELS[verdict.status], verdict);
     }
   }
   await Promise.all(Array.from({ length: Number(flags.jobs) }, work));
   return verdicts.sort((a, b) => a.name < b.name ? -1 : 1);
 }
 
-/** Replaces one host's results and keeps the others'. */
-function record(host: Host, verdicts: Verdict[]): void {
-  const earlier = existsSync(RECORD) ? JSON.parse(readFileSync(RECORD, "utf8")) : {};
-  const cases = Object.fromEntries(verdicts.map(({ name, status }) => [name, status]));
-  const results = { version: PROGRAMS[host].version, platform: Deno.build.os, cases };
-  writeFileSync(RECORD, JSON.stringify({ ...earlier, [host]: results }, null, 2) + "\n");
+/** Prints one run's totals, and names the cases that need a look. */
+function summarise(title: string, verdicts: Verdict[]): Tally {
+  const having = (status: Verdict["status"]) => verdicts.filter((verdict) => verdict.status === status);
+  const [passed, failed, differs, skipped] = [having("passed"), having("failed"), having("differs"), having("skipped")];
+  const others = `${differs.length} known to differ, ${skipped.length} skipped`;
+  console.log(`${title}: ${passed.length} passed, ${failed.length} failed, ${others}`);
+  for (const { name, retried } of passed) if (retried) console.log(`  passed only when retried: ${name}`);
+  for (const { name } of failed) console.log(`  failed: ${name}`);
+  return { passed: passed.length, failed: failed.length, skipped: differs.length + skipped.length };
 }
 
-const hosts = flags.host.map((name) => hostNamed(name, HOSTS));
+/** Replaces the results of one host on one wire, and keeps the others. */
+function record(host: Host, wire: Wire, verdicts: Verdict[]): void {
+  const runs = recordedRuns();
+  const cases = Object.fromEntries(verdicts.map(({ name, status }) => [name, status]));
+  (runs[host] ??= {})[wire] = { version: PROGRAMS[host].version, platform: Deno.build.os, cases };
+  writeFileSync(RECORD, JSON.stringify(runs, null, 2) + "\n");
+}
+
+const hosts = flags.host.map((name) => oneOf("host", name, HOSTS));
+const wires = flags.wire.map((name) => oneOf("wire", name, WIRES));
 const files = findCases(paths.length ? paths.map((path) => resolve(CALLED_FROM, path)) : [CASES]);
 const stale = knownDifferences().find((entry) =>
   !existsSync(join(CASES, `${entry.case}.json`)) || !HOSTS.includes(entry.host)
@@ -69,15 +97,19 @@ if (stale) throw new Error(`A known difference names no case or no host: ${JSON.
 if (!files.length) throw new Error(`No cases in "${paths}"`);
 if (!(Number(flags.jobs) >= 1)) throw new Error(`--jobs takes a number from 1 up, not "${flags.jobs}"`);
 if (flags.record && paths.length) throw new Error("--record runs every case, so it takes no paths");
+if (hosts.includes("claude") && wires.some((wire) => wire !== "anthropic")) {
+  throw new Error("Claude Code speaks only --wire anthropic");
+}
 
 provideAll(hosts);
 goOffline();
 const plugins = flags.plugin ?? [pathToFileURL(await temporaryBuild()).href];
+const tallies: Tally[] = [];
 for (const host of hosts) {
-  const verdicts = await runAll(files, host, plugins);
-  const count = (status: Verdict["status"]) => verdicts.filter((verdict) => verdict.status === status).length;
-  const others = `${count("differs")} known to differ, ${count("skipped")} skipped`;
-  console.log(`${host} ${PROGRAMS[host].version}: ${count("passed")} passed, ${count("failed")} failed, ${others}`);
-  if (flags.record) record(host, verdicts);
-  if (count("failed")) Deno.exitCode = 1;
+  for (const wire of wires) {
+    const verdicts = await runAll(files, host, wire, plugins);
+    tallies.push(summarise(`${host} ${PROGRAMS[host].version}, ${wire} wire`, verdicts));
+    if (flags.record) record(host, wire, verdicts);
+  }
 }
+finish(tallies);

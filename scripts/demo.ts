@@ -9,7 +9,7 @@ import {
   type Case,
   faultsOf,
   goOffline,
-  hostNamed,
+  oneOf,
   OPENCODES,
   openStage,
   PROGRAMS,
@@ -88,7 +88,7 @@ function account({ model, dirs }: Stage): string {
 }
 
 const { values: flags } = parseArgs({ args: Deno.args, options: { host: { type: "string", default: "opencode" } } });
-const host = hostNamed(flags.host, OPENCODES);
+const host = oneOf("host", flags.host, OPENCODES);
 provideAll([host]);
 goOffline();
 

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Host } from "./hosts.ts";
 import type { Lane, Script } from "./model.ts";
+import type { Wire } from "./wires/mod.ts";
 
 /** A setup and a conversation. In every string, `{{project}}`, `{{home}}` and `{{out}}` stand for those folders. */
 export interface Case {
@@ -39,6 +40,10 @@ export interface Case {
   opencode2Config?: Record<string, unknown>;
   /** A model of another provider, for a user with no Anthropic account. */
   opencodeModel?: string;
+  /** The only API in which OpenCode can play this case. Default: the one that the run asks for, or `anthropic`. */
+  wire?: Wire;
+  /** How long each prompt may take. Default: 120. */
+  seconds?: number;
   /** The options in the bridge's config entry. */
   pluginOptions?: Record<string, unknown>;
   /** Loads the bridge a second time, from another path. */

@@ -14,6 +14,8 @@ type Scene = Layout & { model: Pick<Model, "requests"> };
 /** Checks a case's expectations after its runs. Gives one line for each that does not hold. */
 export function faultsOf(scene: Scene, runs: Run[]): string[] {
   const faults = runs.some((run) => run.timedOut) ? ["the host timed out"] : [];
+  const refusals = new Set(scene.model.requests.flatMap((request) => request.refusals));
+  for (const refusal of refusals) faults.push(`the API refused a request: ${refusal}`);
   for (const want of scene.spec.expect ?? []) {
     let fault: Fault;
     try {

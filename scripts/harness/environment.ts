@@ -4,6 +4,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Case } from "./case.ts";
 import { type Host, type OpenCode, searchPath } from "./hosts.ts";
 import { type Layout, writeFile } from "./layout.ts";
+import type { Wire } from "./wires/mod.ts";
 
 /** Builds an environment from nothing, so that no account or setting of this machine reaches a program. */
 export function baseEnvironment({ dirs, spec }: Layout, ...hosts: Host[]): Record<string, string> {
@@ -54,10 +55,30 @@ function writeOpenCodeConfig(host: OpenCode, layout: Layout, modelUrl: string, p
   skipSdkInstall(layout);
 }
 
-function provider({ opencodeModel }: Case, options: object): object {
-  if (!opencodeModel) return { model: "anthropic/claude-sonnet-4-5", provider: { anthropic: { options } } };
-  const local = { npm: "@ai-sdk/anthropic", options, models: { [opencodeModel]: {} } };
-  return { model: `local/${opencodeModel}`, provider: { local } };
+/** The provider and model that make OpenCode speak each wire. One that OpenCode does not know names its package. */
+const PROVIDERS: Record<Wire, { id: string; model: string; npm?: string }> = {
+  anthropic: { id: "anthropic", model: "claude-sonnet-4-5" },
+  chat: { id: "local", model: "qwen3-coder", npm: "@ai-sdk/openai-compatible" },
+  responses: { id: "openai", model: "gpt-5.4" },
+  gemini: { id: "google", model: "gemini-3.1-pro-preview" },
+};
+
+/** OpenCode compacts a conversation only when it knows the model's window. */
+const LIMIT = { context: 200_000, output: 8000 };
+
+function provider(spec: Case, options: object): object {
+  const { wire = "anthropic", opencodeModel } = spec;
+  const { id, model: usual, npm } = PROVIDERS[wire];
+  if (wire === "anthropic") {
+    if (!opencodeModel) return { model: `${id}/${usual}`, provider: { [id]: { options } } };
+    const local = { npm: "@ai-sdk/anthropic", options, models: { [opencodeModel]: {} } };
+    return { model: `local/${opencodeModel}`, provider: { local } };
+  }
+  // From GPT-5 on, a model gets a patch tool in place of these two.
+  const needsEditTools = /"(Edit|Write)"/.test(JSON.stringify([spec.model, spec.expect]));
+  const model = opencodeModel ?? (wire === "responses" && needsEditTools ? "gpt-4.1" : usual);
+  const unlisted = (npm || opencodeModel) && { npm, models: { [model]: { limit: LIMIT } } };
+  return { model: `${id}/${model}`, provider: { [id]: { options, ...unlisted } } };
 }
 
 /** Copies a plugin's folder, given as a path or a URL. Returns the copy's specifier. */

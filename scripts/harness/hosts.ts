@@ -83,9 +83,9 @@ export function searchPath(...hosts: Host[]): string {
   return [...new Set([...folders, "/usr/local/bin", "/usr/bin", "/bin"])].join(delimiter);
 }
 
-/** Checks the value of a `--host` flag. */
-export function hostNamed<T extends Host>(name: string, choices: readonly T[]): T {
-  const host = choices.find((choice) => choice === name);
-  if (!host) throw new Error(`Unknown host "${name}": use ${choices.join(", ")}`);
-  return host;
+/** Checks the value of a flag with fixed choices, such as `--host`. */
+export function oneOf<T extends string>(what: string, name: string, choices: readonly T[]): T {
+  const chosen = choices.find((choice) => choice === name);
+  if (!chosen) throw new Error(`Unknown ${what} "${name}": use ${choices.join(", ")}`);
+  return chosen;
 }

@@ -20,3 +20,4 @@ export * from "./server.ts";
 export * from "./stage.ts";
 export * from "./suite.ts";
 export * from "./terminal.ts";
+export * from "./wires/mod.ts";

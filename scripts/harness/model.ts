@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { toResponse } from "./wire.ts";
+import { type RequestBody, WIRE_FORMATS } from "./wires/mod.ts";
 
 /** A tool call in Claude's vocabulary. */
 export interface Call {
   tool: string;
   input: Record<string, unknown>;
+  /** Its id on the wire. Default: a new one. */
+  id?: string;
   /** The call to make on OpenCode 1, where translation would not give it. */
   opencode?: Call;
   /** The same for OpenCode 2. */
@@ -22,15 +24,6 @@ export interface Reply extends Partial<Call> {
   inputTokens?: number;
 }
 
-/** The parts of a Messages API request that the harness reads. */
-export interface RequestBody {
-  model: string;
-  system?: unknown;
-  messages: { role: string; content: string | Record<string, unknown>[] }[];
-  tools?: { name: string }[];
-  stream?: boolean;
-}
-
 /** Computes a reply from the request and its number in the lane, counted from 1. */
 export type Replier = (body: RequestBody, count: number) => Reply | Promise<Reply>;
 
@@ -45,10 +38,17 @@ export type Script = Record<string, Lane>;
 
 /** A request that the model received. */
 export interface ModelRequest {
+  /** The lane that answered it, or `refused`. */
   lane: string;
   /** When it arrived, by `performance.now()`. */
   at: number;
   body: RequestBody;
+  /** The request as it arrived, where that is not `body`. */
+  raw?: unknown;
+  /** Why the real API would refuse it, as the scripted one then does. */
+  refusals: string[];
+  /** What only some servers would refuse. */
+  cautions: string[];
 }
 
 /** A running scripted model. */
@@ -62,7 +62,7 @@ export interface Model {
 /** Turns a call into the one that a model would make on a host that offers the named tools. */
 export type Translate = (call: Call, offered: string[]) => Call;
 
-/** Starts a model on loopback that speaks the Anthropic Messages API and follows a script. */
+/** Starts a model on loopback that follows a script. The URL of each request chooses the wire. */
 export function startModel(replies: Lane | Script = {}, translate: Translate = (call) => call): Model {
   const script = Array.isArray(replies) || typeof replies === "function" ? { main: replies } : replies;
   const requests: ModelRequest[] = [];
@@ -70,19 +70,35 @@ export function startModel(replies: Lane | Script = {}, translate: Translate = (
 
   async function answer(request: Request): Promise<Response> {
     if (request.url.includes("count_tokens")) return Response.json({ input_tokens: 10 });
-    if (!request.url.includes("/messages")) return Response.json({}, { status: 404 });
-    const body: RequestBody = await request.json();
-    const lane = laneOf(body, script);
-    const serial = requests.push({ lane, at: performance.now(), body });
+    const wire = Object.values(WIRE_FORMATS).find(({ route }) => route.test(request.url));
+    // OpenCode 2 tries a WebSocket first for OpenAI's models.
+    if (!wire || request.method !== "POST") return Response.json({}, { status: 404 });
+    const raw = await request.json();
+    const body = wire.read(raw, request.url);
+    const refusals = [...new Set(wire.refusals(raw, body))];
+    const cautions = wire.cautions?.(raw) ?? [];
+    const lane = refusals.length > 0 ? "refused" : laneOf(body, script);
+    const serial = requests.push({ lane, at: performance.now(), body, ...raw !== body && { raw }, refusals, cautions });
+    if (refusals.length > 0) return failure(400, refusals.join("; "));
+
     const count = requests.filter((earlier) => earlier.lane === lane).length;
     const replies = script[lane];
     const next = (Array.isArray(replies) ? replies[count - 1] : replies) ??
       { text: lane === "side" ? "Side reply" : "done" };
     const reply = typeof next === "function" ? await next(body, count) : next;
     if (reply.delay) await sleep(reply.delay, undefined, { signal: stop.signal }).catch(() => {});
+    if (reply.status) return failure(reply.status, "scripted failure");
+
     const offered = body.tools?.map((tool) => tool.name) ?? [];
-    const calls = reply.tools ?? (reply.tool ? [{ ...reply, tool: reply.tool, input: reply.input ?? {} }] : []);
-    return toResponse({ ...reply, tools: calls.map((call) => translate(call, offered)) }, body, serial);
+    const scripted = reply.tools ?? (reply.tool ? [{ ...reply, tool: reply.tool, input: reply.input ?? {} }] : []);
+    const calls = scripted.map((call, index) => {
+      const { tool: name, input } = translate(call, offered);
+      return { id: call.id ?? `toolu_${serial}_${index}`, name, input };
+    });
+    const tokens = { input: reply.inputTokens ?? 10, output: 5 };
+    const { whole, stream } = wire.write({ serial, model: body.model, text: reply.text, calls, tokens });
+    if (!raw.stream && !request.url.includes(":stream")) return Response.json(whole);
+    return new Response(stream.join(""), { headers: { "content-type": "text/event-stream" } });
   }
 
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, signal: stop.signal, onListen() {} }, answer);
@@ -94,6 +110,11 @@ export function startModel(replies: Lane | Script = {}, translate: Translate = (
       return server.finished;
     },
   };
+}
+
+/** An error in a shape that the clients of every wire can read. */
+function failure(status: number, message: string): Response {
+  return Response.json({ type: "error", error: { code: status, type: "invalid_request_error", message } }, { status });
 }
 
 function laneOf(body: RequestBody, script: Script): string {

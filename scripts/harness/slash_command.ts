@@ -11,7 +11,7 @@ export async function runSlashCommand(stage: Stage, name: string, text: string, 
     strict: false,
     options: { agent: { type: "string" }, model: { type: "string" } },
   });
-  const server = await startServer(stage, 120);
+  const server = await startServer(stage, stage.seconds);
   const answering = setInterval(() => answerPermissions(server, Boolean(flags.auto)).catch(() => {}), 100);
   let failure: string | undefined;
   try {

@@ -24,6 +24,8 @@ export interface Stage extends Layout, AsyncDisposable {
   env: Record<string, string>;
   /** The folder in which the host starts. */
   cwd: string;
+  /** How long the host may run. */
+  seconds: number;
 }
 
 /** Lays out a case, starts its model, configures the host and runs the case's `setup`. */
@@ -40,7 +42,8 @@ export async function openStage(template: Case, host: Host, options: StageOption
     const env = { ...baseEnvironment(layout, host), ...configure(host, layout, model.url, plugins) };
     const setup = spec.setup && await execute(["bash", "-c", spec.setup], { cwd: dirs.project, env });
     if (setup && setup.code !== 0) throw new Error(`The case's setup failed: ${setup.stderr}`);
-    return { ...layout, host, model, env, cwd: join(dirs.project, spec.cwd ?? ""), [Symbol.asyncDispose]: close };
+    const cwd = join(dirs.project, spec.cwd ?? "");
+    return { ...layout, host, model, env, cwd, seconds: spec.seconds ?? 120, [Symbol.asyncDispose]: close };
   } catch (error) {
     await close();
     throw error;

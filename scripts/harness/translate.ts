@@ -20,6 +20,7 @@ const VERSION_2: Dialect = {
 };
 
 const MCP_TOOL = /^mcp__(.+?)__(.+)$/;
+const ID_FOR_ANY_PROVIDER = /^[A-Za-z_][\w-]{0,63}$/;
 
 function inDialect({ tool, input }: Call, { tools, fields }: Dialect): Call {
   if (MCP_TOOL.test(tool)) return { tool: tool.replace(MCP_TOOL, "$1_$2"), input };
@@ -30,15 +31,28 @@ function inDialect({ tool, input }: Call, { tools, fields }: Dialect): Call {
   };
 }
 
+/**
+ * The call, where its tool is offered under a name that no dialect gives: one that the bridge provides keeps Claude's
+ * name, and a server's tool whose id a provider would refuse has a shorter one that ends alike.
+ */
+function asOffered({ tool, input }: Call, offered: string[]): Call | undefined {
+  if (offered.includes(tool)) return { tool, input };
+  const [, server, name] = tool.match(MCP_TOOL) ?? [];
+  if (!server || ID_FOR_ANY_PROVIDER.test(`${server}_${name}`)) return undefined;
+  const shortened = offered.find((id) => id.endsWith(`_${name}`));
+  return shortened ? { tool: shortened, input } : undefined;
+}
+
 /** How each host's model words a call. */
 export const TRANSLATORS: Record<Host, Translate> = {
   claude: (call) => call,
-  opencode(call) {
+  opencode(call, offered) {
     const input = call.tool === "Bash" ? { description: "scripted", ...call.input } : call.input;
-    return call.opencode ?? inDialect({ ...call, input }, VERSION_1);
+    return call.opencode ?? asOffered(call, offered) ?? inDialect({ ...call, input }, VERSION_1);
   },
   opencode2(call, offered) {
-    if (call.opencode2) return call.opencode2;
+    const given = call.opencode2 ?? asOffered(call, offered);
+    if (given) return given;
     const direct = inDialect(call, VERSION_2);
     const [, server, name] = call.tool.match(MCP_TOOL) ?? [];
     if (!server || offered.includes(direct.tool)) return direct;

@@ -14,4 +14,8 @@ const CHECKS = {
 };
 
 provideAll([...HOSTS, "bun"]);
-finish([...Object.entries(CHECKS).map(([name, args]) => check(name, args)), runTests(["--parallel", "tests"])]);
+finish([
+  ...Object.entries(CHECKS).map(([name, args]) => check(name, args)),
+  runTests(["--doc", "mod.ts", "src"]),
+  runTests(["--no-check", "--parallel", "tests"]),
+]);

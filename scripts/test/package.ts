@@ -98,4 +98,7 @@ provideAll([...OPENCODES, "bun"]);
 const folder = join(work, "built");
 const built = check("build", ["run", "-A", "scripts/build_npm.ts", folder]);
 if (built.failed) finish([built]);
-finish([built, runTests([...Deno.args, "scripts/test/package_checks.ts", "--", JSON.stringify(prepare(folder))])]);
+finish([
+  built,
+  runTests(["--no-check", ...Deno.args, "scripts/test/package_checks.ts", "--", JSON.stringify(prepare(folder))]),
+]);

@@ -21,7 +21,7 @@ export function check(name: string, args: string[]): Tally {
 export function runTests(args: string[]): Tally {
   const folder = temporaryFolder("report");
   const report = join(folder, "junit.xml");
-  const [program, ...rest] = offline([Deno.execPath(), "test", "-A", "--no-check", `--junit-path=${report}`, ...args]);
+  const [program, ...rest] = offline([Deno.execPath(), "test", "-A", `--junit-path=${report}`, ...args]);
   const { status } = spawnSync(program!, rest, { cwd: ROOT, stdio: "inherit" });
   const tests = existsSync(report) ? readFileSync(report, "utf8").split("<testcase ").slice(1) : [];
   removeFolder(folder);

@@ -9,7 +9,9 @@ import {
   removeFolder,
   startModel,
   weigh,
+  wireNeeded,
 } from "../../scripts/harness/mod.ts";
+import { TRANSLATORS } from "../../scripts/harness/translate.ts";
 import { SAMPLE } from "./sample.ts";
 
 const request = (text) => ({
@@ -20,7 +22,7 @@ const request = (text) => ({
 
 Deno.test("Each kind of expectation holds when it is true and fails when it is not", () => {
   const layout = layOut({ files: { "a.txt": "hello\n", "b.jsonl": '{"n":1,"list":[1,2],"at":"{{home}}"}\n' } });
-  const model = { requests: ["one", "two two"].map((text) => ({ lane: "main", body: request(text) })) };
+  const model = { requests: ["one", "two two"].map((text) => ({ lane: "main", body: request(text), refusals: [] })) };
   const faults = (want) => faultsOf({ ...layout, spec: { expect: [want] }, model }, [{ stdout: "out", stderr: "err" }]);
   const pairs = [
     [{ exists: "a.txt" }, { exists: "c.txt" }],
@@ -65,6 +67,32 @@ Deno.test("A known difference excuses a failure, and fails a case that passes", 
   const known = { reason: "No such event" };
   const verdicts = [weigh([]), weigh(["missing"]), weigh(["missing"], known), weigh([], known)];
   assert.deepEqual(verdicts.map(({ status }) => status), ["passed", "failed", "differs", "failed"]);
+});
+
+Deno.test("A request that the API refused fails the case, whatever it expects", () => {
+  const model = { requests: [1, 2].map(() => ({ lane: "refused", refusals: ["too many tools"] })) };
+  assert.deepEqual(faultsOf({ spec: {}, model }, []), ["the API refused a request: too many tools"]);
+});
+
+Deno.test("A call goes to the name under which OpenCode offers its tool", () => {
+  const long = "s".repeat(60);
+  const offered = ["TaskCreate", "read", "demo_echo", "other_lookup", "sss_1a2b_search", "_1password_get"];
+  const names = {
+    TaskCreate: "TaskCreate",
+    Read: "read",
+    mcp__demo__echo: "demo_echo",
+    [`mcp__${long}__search`]: "sss_1a2b_search",
+    mcp__1password__get: "_1password_get",
+  };
+  for (const translate of [TRANSLATORS.opencode, TRANSLATORS.opencode2]) {
+    for (const [tool, id] of Object.entries(names)) assert.equal(translate({ tool, input: {} }, offered).tool, id);
+    assert.notEqual(translate({ tool: "mcp__demo__lookup", input: {} }, offered).tool, "other_lookup");
+  }
+});
+
+Deno.test("A case runs on any wire, unless it names one or expects one of Claude's models", () => {
+  const cases = [{}, { expect: [{ uses: "qwen3" }] }, { wire: "chat" }, { expect: [{ uses: "haiku" }] }];
+  assert.deepEqual(cases.map(wireNeeded), [undefined, undefined, "chat", "anthropic"]);
 });
 
 Deno.test("No case in the sample needs jq", () => {

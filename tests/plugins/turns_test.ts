@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { says, settings } from "../project.ts";
+import { eventually, says, settings } from "../project.ts";
 import { testOnBoth } from "./driver.ts";
 import { agent, bash, blocks, recordsTo, rules, write } from "./words.ts";
 
@@ -27,7 +27,8 @@ testOnBoth({
     async play(app) {
       await app.prompt();
       await app.prompt("Log in with hunter2");
-      await app.reply(bash(`sleep 0.3`));
+      await eventually(() => app.screen.includes("That is a password"));
+      await app.reply(bash("true"));
       await app.reply("done");
       assert.doesNotMatch(app.everSent, /hunter2/);
     },
