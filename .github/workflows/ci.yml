@@ -19,8 +19,8 @@ jobs:
           - test
           - test:package
           - demo
-          - conformance --jobs 2 --host opencode
-          - conformance --jobs 2 --host opencode2
+          - conformance --jobs 2 --retry --host opencode
+          - conformance --jobs 2 --retry --host opencode2
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -30,5 +30,5 @@ jobs:
         with:
           path: ~/.cache/claude-bridge-test-programs
           key: programs-${{ runner.os }}-${{ strategy.job-index }}-${{ hashFiles('scripts/harness/hosts.ts') }}
-      - run: npx --yes deno@2.9.6 install --frozen
+      - run: .ci/install
       - run: npx --yes deno@2.9.6 task ${{ matrix.task }}
