@@ -1,4 +1,4 @@
-import { namesTool } from "../permissions/tool_name.ts";
+import { namesTool } from "../claude/mod.ts";
 import type { Agent, Server, Setup, Skill } from "../setup/types.ts";
 
 /** A setup's items by their names in OpenCode. */

@@ -19,6 +19,7 @@ export {
   currentToolName,
   mcpSpelling,
   mcpToolName,
+  namesTool,
   respelledTool,
   serverOf,
   type ToolName,

@@ -1,3 +1,5 @@
+import { matchesWildcard } from "../text/wildcard.ts";
+
 /** One of Claude Code's built-in tools. */
 export interface ToolRow {
   /** The fields of its input. A rule such as `Tool(field:value)` can name only these. */
@@ -8,6 +10,8 @@ export interface ToolRow {
   specifier?: "command" | "path" | "domain" | "name";
   /** What it does to a file or folder, by the name of the rules that govern that, and the field that has the path. */
   file?: { access: "Read" | "Edit"; field: string };
+  /** Set when its command is not written for a POSIX shell. */
+  shell?: "other";
   /** Whether a call needs approval in `default` mode although it runs no command and names no file. */
   needsApproval?: boolean;
   /** Whether Claude Code runs it beside its neighbours in one reply. Any other call waits for its turn. */
@@ -60,7 +64,7 @@ const ROWS = {
   ListMcpResourcesTool: row("server", { concurrent: true }),
   ReadMcpResourceTool: row("server uri", { concurrent: true }),
   NotebookEdit: row("notebook_path new_source cell_id cell_type edit_mode", onFile("Edit", "notebook_path")),
-  PowerShell: row("command description timeout run_in_background", onCommand),
+  PowerShell: row("command description timeout run_in_background", { ...onCommand, shell: "other" }),
   Monitor: row("description timeout_ms command ws", onCommand),
   EnterPlanMode: row(""),
   ExitPlanMode: row("plan planFilePath"),
@@ -119,3 +123,9 @@ export const mcpToolName = (server: string, tool: string): string => mcpSpelling
 
 /** The server of an MCP tool, by Claude's name of the tool. */
 export const serverOf = (tool: string): string | undefined => /^mcp__(.+?)__/.exec(tool)?.[1];
+
+/** Whether a name such as `Bash`, `mcp__server`, `mcp__server__*` or `*` covers a tool. Case matters. */
+export function namesTool(pattern: string, tool: string): boolean {
+  const isServer = pattern.startsWith("mcp__") && !pattern.includes("__", "mcp__".length);
+  return matchesWildcard(pattern, tool) || (isServer && matchesWildcard(`${pattern}__*`, tool));
+}

@@ -6,6 +6,11 @@ function patternOf(specifier: string): string {
   return specifier.trim().replace(/\\([()\\])/g, "$1").replace(/:\*$/, " *");
 }
 
+/** The specifier that matches this command and no other. */
+export function escapeCommand(command: string): string {
+  return command.replace(/[()\\*]/g, "\\$&");
+}
+
 /** Compiles a specifier such as `git push *` or `git push:*`. A final wildcard word may also match nothing. */
 export function commandPattern(specifier: string): (command: string) => boolean {
   const pieces = patternOf(specifier).split(/(?<!\\)\*/).map((piece) => piece.replaceAll("\\*", "*"));

@@ -1,13 +1,15 @@
 /**
  * Decides whether a call, in Claude Code's vocabulary, is denied, asked about, allowed, or left to the host.
  *
- * `policy.ts` puts the steps in order: `restriction.ts` looks for a deny or ask rule, `approval.ts` for allow rules
- * that cover the whole call, and `modes.ts` settles the rest. `shell/` works out what a Bash line runs and touches.
+ * `policy.ts` puts the steps in order. `footprint.ts` works out what a call runs and touches, with `shell/` for a
+ * command line. `restriction.ts` looks for a deny or ask rule, `fences.ts` guards the settings files and the edge of
+ * the working folders, and `approval.ts` looks for allow rules that cover the whole call. `suggestion.ts` writes the
+ * rules that are missing.
  *
  * @module
  */
+export { type Footprint, footprintOf } from "./footprint.ts";
+export { createPaths } from "./paths.ts";
 export { createPolicy, policyOf } from "./policy.ts";
 export { isFailure } from "./shell/exit_code.ts";
-export { namesTool } from "./tool_name.ts";
-export type { Call, Decision, Grants, Policy } from "./types.ts";
-export { matchesWildcard } from "../text/wildcard.ts";
+export type { Call, Decision, Grants, Policy, Suggestion } from "./types.ts";

@@ -7,6 +7,11 @@ import type { Leaning } from "./types.ts";
 const MAX_REMEMBERED = 10_000;
 const WILD = /[*?[\\]/;
 
+/** The pattern that matches this path and no other. */
+export function escapePath(path: string): string {
+  return path.replace(/[*?[\]\\]| $/g, "\\$&");
+}
+
 /** Splits a specifier into the folder where it starts and a gitignore pattern. A leading `/` anchors the pattern. */
 function anchor(specifier: string, rule: Rule, leaning: Leaning, { places }: Paths): [string, string] {
   if (specifier.startsWith("//")) return ["/", specifier.slice(1)];
@@ -33,7 +38,7 @@ function linesOf(rule: Rule, leaning: Leaning, paths: Paths): string[] {
   const real = staysPut ? paths.locate(fixed, paths.follow(root)) : paths.follow(named);
   const tail = segments.map((segment) => `/${segment}`).join("") + (segments.length && /\/$/.test(pattern) ? "/" : "");
   return [...new Set([named, real].map(paths.portable))].map((folder) =>
-    negation + (folder === "/" ? tail || "/**" : folder.replace(/[*?[\]\\ ]/g, "\\$&") + tail)
+    negation + (folder === "/" ? tail || "/**" : escapePath(folder) + tail)
   );
 }
 

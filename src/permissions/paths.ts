@@ -13,7 +13,7 @@ export interface Paths {
   places: Pick<Places, "project" | "home">;
   /** Whether names that differ in letter case are one file. */
   ignoresCase: boolean;
-  /** Makes a path absolute. It keeps `..`, which after a link does not undo the previous name. */
+  /** Makes a path absolute. It keeps `..`, because `link/..` is the parent of the link's target. */
   locate(path: string, from?: string): string;
   /** The normal form of a path, with `/` as its separator and `/c` for `C:`. */
   portable(path: string): string;
@@ -23,6 +23,8 @@ export interface Paths {
   spellings(path: string): string[];
   /** Whether `path` is `folder` or lies in it, going by the names alone. */
   contains(folder: string, path: string): boolean;
+  /** Whether a path leads to a folder that exists. */
+  isFolder(path: string): boolean;
   /** The paths that a use stands for, or `undefined` when a glob matches too many to check. */
   expand(use: FileUse): string[] | undefined;
 }
@@ -71,6 +73,14 @@ export function createPaths({ fs, platform }: Pick<Runtime, "fs" | "platform">, 
     return outer === "/" || `${inner}/`.startsWith(`${outer}/`);
   }
 
+  function isFolder(path: string): boolean {
+    try {
+      return fs.stat(path)?.kind === "directory";
+    } catch {
+      return false;
+    }
+  }
+
   function namesIn(folder: string): string[] {
     try {
       return fs.list(folder).map((entry) => entry.name);
@@ -97,5 +107,15 @@ export function createPaths({ fs, platform }: Pick<Runtime, "fs" | "platform">, 
     return [path, ...found.map((match) => match.slice(0, -1))];
   }
 
-  return { places, ignoresCase, locate, portable, follow: (path) => follow(locate(path)), spellings, contains, expand };
+  return {
+    places,
+    ignoresCase,
+    locate,
+    portable,
+    follow: (path) => follow(locate(path)),
+    spellings,
+    contains,
+    isFolder,
+    expand,
+  };
 }

@@ -5,7 +5,7 @@ import { matchesWildcard } from "../text/wildcard.ts";
 type Matcher = (specifier: string, input: Call["input"]) => boolean;
 
 /** A host name as a browser would look it up: lower case, punycode, no final dot. */
-function hostOf(url: string): string | undefined {
+export function hostOf(url: string): string | undefined {
   const whole = url.includes("://") ? url : `https://${url}`;
   return URL.canParse(whole) ? new URL(whole).hostname.replaceAll("%2A", "*").replace(/\.$/, "") : undefined;
 }

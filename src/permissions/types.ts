@@ -8,6 +8,10 @@ export interface Call {
   input: Record<string, unknown>;
   /** Where a Bash line starts, when not in the project. */
   cwd?: string;
+  /** `other` when a Bash line will be run by a shell that the rules cannot read, such as PowerShell or cmd. */
+  shell?: "posix" | "other";
+  /** Set for a tool that is neither Claude's nor an MCP server's. The paths, commands and URLs in its input are judged. */
+  foreign?: true;
 }
 
 /** What the rules and the mode say about a call. */
@@ -18,7 +22,7 @@ export interface Decision {
   reason: string;
   /** The rules that decided. */
   rules: Rule[];
-  /** Set on an `ask` or `deny` that only stands in for a missing approval, which a hook may give. */
+  /** Set when the only reason to ask or deny is that nothing approves the call. A hook's approval then lifts it. */
   byMode?: boolean;
 }
 
@@ -34,38 +38,49 @@ export interface Grants {
   mode?: PermissionMode;
 }
 
+/** What answering "Allow always" to a call should change. */
+export type Suggestion =
+  /** Allow rules to add: `saved` go into the local settings, and `forSession`, which open paths, are not kept. */
+  | { kind: "rules"; saved: string[]; forSession: string[] }
+  /** `acceptEdits` mode for the rest of the session. */
+  | { kind: "acceptEdits" }
+  /** No rule would help, or none is needed. */
+  | { kind: "none" };
+
 /** The permission rules of one setup, ready to be asked. */
 export interface Policy {
   /** Deny beats ask, which beats allow. An `allow` covers everything that the call runs and touches. */
   decide(call: Call, grants?: Grants): Decision;
+  /** The narrowest change after which `decide` allows the call. */
+  suggest(call: Call, grants?: Grants): Suggestion;
   /** Whether a hook's `if` selects the call. In doubt, it does. */
   matches(rule: Rule, call: Call): boolean;
-  /** Whether a Read deny covers the path, or what it links to. */
-  hides(path: string): boolean;
+  /** Whether the path, or what it links to, is under a Read deny or outside the folders that reads are confined to. */
+  hides(path: string, grants?: Grants): boolean;
   /** Whether the path leads into the project, an additional directory or a readable grant. */
   isWorkingPath(path: string, grants?: Grants): boolean;
   /** Whether every part of a Bash line only reads, and only from working paths. */
-  isReadOnly(command: string, grants?: Grants): boolean;
+  isReadOnly(command: string, grants?: Grants, shell?: Call["shell"]): boolean;
 }
 
 /** What a call does to a file, by the name of the rules that govern it. */
-export type Access = "Read" | "Edit";
+export type FileAccess = "Read" | "Edit";
 
 /** A file or folder that a call touches. */
 export interface FileUse {
   /** What it does there. */
-  access: Access;
+  access: FileAccess;
   /** An absolute path. It may hold `..`, whose meaning depends on links. */
   path: string;
   /** Set when the shell expands the path as a glob. */
   glob?: boolean;
-  /** Set when the text may be no path at all, which is enough to withhold approval but not to refuse. */
+  /** Set when the argument may be no path, or nothing in the file is read. It can withhold approval, but never refuses. */
   guessed?: boolean;
-  /** Set when an allow rule for the command covers this edit too, as it does not for a redirect. */
+  /** Set when it is a command's argument, which an allow rule for the command covers. A redirect's target is not. */
   operand?: boolean;
   /** Set when it is deleted or moved away, with all that it holds. */
   removed?: boolean;
 }
 
-/** Rules that restrict match broadly, and rules that approve match narrowly. */
+/** Which way to err: deny and ask rules (`restrict`) match broadly, and allow rules (`approve`) narrowly. */
 export type Leaning = "restrict" | "approve";

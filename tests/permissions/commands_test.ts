@@ -206,6 +206,6 @@ Deno.test("a shell is read whatever its options, and is asked about when its inp
 Deno.test("a path is found from the folder that git or a wrapper enters, which the next command is not in", () => {
   assertEffects(policyOf({ deny: ["Read(/secrets/**)", "Edit(/data/**)"] }), {
     deny: ["env -C secrets cat k", "git -C secrets diff k", "git -C a -C ../data rm x", "git mv data/x y"],
-    none: ["env -C secrets true; cat k", "git -C sub diff secrets/k", "git rm x"],
+    none: ["env -C data true; touch k", "git -C sub diff secrets/k", "git rm x"],
   });
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { namesTool } from "../../src/permissions/mod.ts";
+import { namesTool } from "../../src/claude/mod.ts";
 import { assertEffects, bash, policyOf, read, rules, write } from "./support.ts";
 
 const call = (tool, input = {}) => ({ tool, input });
@@ -139,4 +139,65 @@ Deno.test("a hook's condition selects its own tool, and runs the hook when in do
   assert.deepEqual(selects("Write(*.ts)", write("/p/lib/a.ts"), read("/p/a.ts")), [true, false]);
   assert.deepEqual(selects("Edit(*.ts)", write("/p/a.ts")), [false]);
   assert.deepEqual(selects("mcp__s", call("mcp__s__t"), call("mcp__t__s")), [true, false]);
+});
+
+Deno.test("a skill's denies hide files as the settings' do", () => {
+  const policy = policyOf({});
+  const grants = { deny: rules(["Read(vault/**)"]) };
+  assert.deepEqual([policy.hides("vault/a", grants), policy.hides("a", grants), policy.hides("vault/a")], [
+    true,
+    false,
+    false,
+  ]);
+});
+
+Deno.test("a line for another shell is approved by a bare rule alone, and asked about while a rule could apply", () => {
+  const other = (...lines) => lines.map((line) => ({ ...bash(line), shell: "other" }));
+  const lines = other("ls", "npm test", "if ($a) { dir }");
+  assertEffects(policyOf({ allow: ["Bash(npm test)", "Bash(ls *)"] }), { none: lines });
+  assertEffects(policyOf({ allow: ["Bash(npm test)"], defaultMode: "default" }), { ask: lines });
+  assertEffects(policyOf({ allow: ["Bash"], deny: ["WebFetch"] }), { allow: lines });
+  for (const rule of ["Bash(rm *)", "Read(.env)", "Edit(dist/**)"]) {
+    assertEffects(policyOf({ allow: ["Bash"], deny: [rule] }), { ask: lines });
+    assertEffects(policyOf({ allow: ["Bash"], ask: [rule] }), { ask: lines });
+  }
+  const policy = policyOf({ deny: ["Bash(rm *)", "Read(.env)"] });
+  assertEffects(policy, { deny: other("rm a", "dir; cat .env"), none: [{ ...bash("ls"), shell: "posix" }] });
+  assert.equal(policy.isReadOnly("ls", {}, "other"), false);
+  assert.ok(policy.matches(rules(["Bash(rm *)"])[0], other("Remove-Item a")[0]));
+});
+
+Deno.test("a foreign tool is judged by the paths, commands and URLs in its input, and not by its prose", () => {
+  const foreign = (...inputs) => inputs.map((input) => ({ tool: "plugin_tool", input, foreign: true }));
+  const deny = ["Read(.env)", "Read(secrets/**)", "Edit(/dist/**)", "Bash(git push *)", "WebFetch(domain:bad.test)"];
+  assertEffects(policyOf({ deny, ask: ["Read(*.pem)"], allow: ["Bash", "Read"] }), {
+    deny: foreign(
+      { images: ["a.png", "secrets/b.png"] },
+      { jobs: [{ options: { outputDir: "dist" } }] },
+      { what: "/p/.env" },
+      { what: "secrets/my key.txt" },
+      { uri: "file:///p/%2Eenv" },
+      { shellCommand: "make && git push" },
+      { cmd: ["git", "push"] },
+      { command: "git", args: ["push", "it's"] },
+      { commands: ["ls", "cat .env"] },
+      { command: "touch a", cwd: "dist" },
+      { script: "git push" },
+      { links: { first: "https://bad.test/a" } },
+    ),
+    ask: foreign({ key: "a.pem" }, { command: "echo 'a" }, { rows: Array(20_000).fill(1) }),
+    none: [
+      ...foreign(
+        { prompt: "git push", query: ".env", message: "https://bad.test" },
+        { idea: "Keep secrets/key and .env out of git push, won't you" },
+        { topic: "secrets", version: "1.2", path: "src/a", command: "git status", count: 3, none: null },
+        { script: "print('it\\'s')" },
+      ),
+      call("mcp__s__t", { path: ".env" }),
+    ],
+  });
+  assertEffects(policyOf({ deny: ["Bash", "Read"] }), {
+    deny: foreign({ command: "ls" }, { path: "a" }),
+    none: foreign({ version: "1.2" }),
+  });
 });

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { matchesWildcard } from "../../src/permissions/mod.ts";
+import { globMatcher, globsOf } from "../../src/setup/memory/globs.ts";
+import { expandBraces } from "../../src/text/braces.ts";
+import { matchesWildcard } from "../../src/text/wildcard.ts";
 import { bash, policyOf, read } from "./support.ts";
 
 const check = (...args) => fc.assert(fc.property(...args), { seed: 20270102, numRuns: 500 });
@@ -86,4 +88,36 @@ Deno.test("the wildcard matcher agrees with a regular expression", () => {
   check(textOf("a", "b", "*"), textOf("a", "b", "\n"), (pattern, text) => {
     assert.equal(matchesWildcard(pattern, text), new RegExp(`^${pattern.replaceAll("*", ".*")}$`, "s").test(text));
   });
+});
+
+Deno.test("the wildcard matcher takes a question mark for one character only when told to", () => {
+  check(textOf("a", "b", "*", "?"), textOf("a", "b", "?"), (pattern, text) => {
+    const fits = (one) => new RegExp(`^${pattern.replaceAll("?", one).replaceAll("*", ".*")}$`).test(text);
+    assert.equal(matchesWildcard(pattern, text, { questionMark: true }), fits("."));
+    assert.equal(matchesWildcard(pattern, text), fits("\\?"));
+  });
+});
+
+Deno.test("braces are written out whole, or said to be past a limit", () => {
+  assert.deepEqual(["a", ".en{u..w}", "{,a{1,2}}", "{01..03}"].map((pattern) => expandBraces(pattern).texts), [
+    ["a"],
+    [".enu", ".env", ".enw"],
+    ["", "a1", "a2"],
+    ["01", "02", "03"],
+  ]);
+  assert.equal(expandBraces("{1..1000}").texts.length, 1000);
+  const large = [
+    "{0..1000}",
+    "{1..999999999}",
+    `{,a}${"{,}".repeat(10)}`,
+    `{1..999}${"a".repeat(200)}`,
+    "{".repeat(2000),
+  ];
+  assert.deepEqual(large.filter((pattern) => expandBraces(pattern).kind !== "pastLimit"), []);
+});
+
+Deno.test("the patterns of one rule share the limits on braces", () => {
+  const matches = globMatcher([...globsOf("*.{ts}, {a,b{1..2}}.md"), "c{1..900}", "d{1..900}", "plain"]);
+  const names = ["x.ts", "b2.md", "c900", "d1", "plain"];
+  assert.deepEqual(names.filter((name) => !matches(name)), ["d1"]);
 });

@@ -1,5 +1,5 @@
 import type { Grants } from "../../permissions/mod.ts";
-import { namesTool } from "../../permissions/tool_name.ts";
+import { namesTool } from "../../claude/mod.ts";
 import type { PermissionMode, Rule } from "../../setup/types.ts";
 import { agentWithholds } from "../../catalogue/catalogue.ts";
 import { type Bridge, lineage, rootOf, type Session } from "../state.ts";

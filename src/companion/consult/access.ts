@@ -1,5 +1,5 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { matchesWildcard } from "../../permissions/mod.ts";
+import { matchesWildcard } from "../../text/wildcard.ts";
 import { credentialFiles } from "../../runtime/credentials.ts";
 import { ancestry, isInside } from "../../setup/paths.ts";
 import { findPlaces } from "../../setup/places.ts";

@@ -1,9 +1,7 @@
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { hostAgentName } from "../../catalogue/catalogue.ts";
 import type { Bridge } from "../../bridge/state.ts";
-import type { Call, Grants } from "../../permissions/mod.ts";
-import { createPaths } from "../../permissions/paths.ts";
-import { type Subject, subjectOf } from "../../permissions/subject.ts";
+import { type Call, createPaths, type Footprint, footprintOf, type Grants } from "../../permissions/mod.ts";
 import { isInside } from "../../setup/paths.ts";
 import { inVersion } from "./table.ts";
 import { mcpToolId, rowNamed } from "./translate.ts";
@@ -16,7 +14,7 @@ export type Setting = Pick<Bridge, "runtime" | "setup" | "catalogue" | "policy">
 };
 
 /** The action and the resources that OpenCode checks for the call itself. */
-function ownCheck({ setup: { places }, catalogue, host }: Setting, { call, line }: Subject): [string, string[]] {
+function ownCheck({ setup: { places }, catalogue, host }: Setting, { call, line }: Footprint): [string, string[]] {
   const row = rowNamed(call.tool);
   if (!row) return [mcpToolId(call.tool), ["*"]];
   const action = row.action ?? inVersion(row.id, host.version);
@@ -43,7 +41,7 @@ export async function policyFor(
   check: (action: string, resources: string[]) => Effect[] | Promise<Effect[]>,
 ): Promise<Effect> {
   const { runtime, setup: { places }, policy } = bridge;
-  const subject = subjectOf(call, createPaths(runtime, places));
+  const subject = footprintOf(call, createPaths(runtime, places));
   const effects = await check(...ownCheck(bridge, subject));
 
   for (const { path, guessed } of subject.file ? [subject.file] : subject.line?.().files ?? []) {

@@ -1,4 +1,4 @@
-import type { Access, FileUse } from "../types.ts";
+import type { FileAccess, FileUse } from "../types.ts";
 import { type Arguments, hasOption, isListed, readArguments } from "./options.ts";
 import { gitArguments, programOf } from "./part.ts";
 import { literal, type Word } from "./words.ts";
@@ -9,9 +9,9 @@ export interface FileArgument extends Pick<FileUse, "access" | "guessed" | "remo
 }
 
 /** How a program uses its arguments. Lists of options are separated by spaces. */
-interface Usage {
+interface FileUsage {
   /** What it does to its operands. Default: reads them. */
-  does?: Access[];
+  does?: FileAccess[];
   /** Options whose value is no file. */
   valued?: string;
   /** Options whose value is a file that it reads. */
@@ -33,7 +33,7 @@ interface Usage {
 const SEARCH = "-e -m -A -B -C --regexp --max-count --context --after-context --before-context";
 const TARGET = "-t --target-directory";
 
-const USAGES = new Map<string, Usage>(([
+const USAGES = new Map<string, FileUsage>(([
   ["cat tac nl rev wc less more bat strings od xxd hexdump base64 base32 file stat readlink realpath", {}],
   ["cmp comm paste join column fold expand md5sum sha1sum sha256sum sha512sum shasum cksum zcat source .", {}],
   ["head tail", { valued: "-n -c --lines --bytes" }],
@@ -70,9 +70,9 @@ const USAGES = new Map<string, Usage>(([
   ["cp ln install", { valued: "-m -o -g -S", writes: TARGET, copies: true }],
   ["rsync scp", { valued: "-e --exclude --include", copies: true }],
   ["mv", { does: ["Read", "Edit"], writes: TARGET, copies: true, removes: true }],
-] satisfies [string, Usage][]).flatMap(([names, usage]) => names.split(" ").map((name) => [name, usage])));
+] satisfies [string, FileUsage][]).flatMap(([names, usage]) => names.split(" ").map((name) => [name, usage])));
 
-const GIT_USAGES = new Map<string, Usage>(Object.entries({
+const GIT_USAGES = new Map<string, FileUsage>(Object.entries({
   diff: { valued: "-S -G", writes: "--output" },
   show: { valued: "--format --pretty", writes: "--output" },
   log: { valued: "-n -S -G --grep --author --since --until --format --pretty", writes: "--output" },
@@ -82,11 +82,11 @@ const GIT_USAGES = new Map<string, Usage>(Object.entries({
   mv: USAGES.get("mv")!,
 }));
 
-function uses(words: Word[], ...accesses: Access[]): FileArgument[] {
+function uses(words: Word[], ...accesses: FileAccess[]): FileArgument[] {
   return words.flatMap((word) => accesses.map((access) => ({ access, word })));
 }
 
-function byOptions({ options }: Arguments, usage: Usage): FileArgument[] {
+function byOptions({ options }: Arguments, usage: FileUsage): FileArgument[] {
   return options.flatMap((option): FileArgument[] => {
     const isIn = (names?: string) => isListed(option.name, names);
     if (!option.value || isIn(usage.valued)) return [];
@@ -95,7 +95,7 @@ function byOptions({ options }: Arguments, usage: Usage): FileArgument[] {
   });
 }
 
-function byUsage(args: Word[], usage: Usage): FileArgument[] {
+function byUsage(args: Word[], usage: FileUsage): FileArgument[] {
   const given = readArguments(args, [usage.valued, usage.reads, usage.writes].join(" "));
   const operands = given.operands.slice(usage.patternUnless && !hasOption(given, usage.patternUnless) ? 1 : 0);
   if (usage.browses && !operands.length) operands.push(literal("."));
@@ -104,7 +104,7 @@ function byUsage(args: Word[], usage: Usage): FileArgument[] {
   const arrivals = target.flatMap((to) =>
     operands.map((from) => ({ ...to, value: `${to.value}/${programOf([from])}` }))
   );
-  const does: Access[] = hasOption(given, usage.inPlace ?? "") ? ["Read", "Edit"] : usage.does ?? ["Read"];
+  const does: FileAccess[] = hasOption(given, usage.inPlace ?? "") ? ["Read", "Edit"] : usage.does ?? ["Read"];
   const replaced = target.filter(({ value }) => !/(^\.|\/\.?)$/.test(value));
   const used = uses(operands, ...does).map((use) => ({ ...use, removed: usage.removes }));
   return [...used, ...uses([...replaced, ...arrivals], "Edit"), ...byOptions(given, usage)];

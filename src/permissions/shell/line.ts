@@ -8,10 +8,10 @@ import {
   type Word as Syntax,
 } from "unbash";
 import type { Paths } from "../paths.ts";
-import type { Access, FileUse } from "../types.ts";
+import type { FileAccess, FileUse } from "../types.ts";
 import { fileArguments } from "./file_commands.ts";
 import { readArguments } from "./options.ts";
-import { type Part, programOf } from "./part.ts";
+import { type LinePart, programOf } from "./part.ts";
 import { expandWord, isPredictable, literal, type Variables, type Word } from "./words.ts";
 import { foldersEntered, unwrap } from "./wrappers.ts";
 
@@ -28,7 +28,7 @@ const NO_FILE = /^(-|\/dev\/(null|stdin|stdout|stderr|tty|fd\/\d+)|[<>]\(.*\))$/
 export interface Line {
   text: string;
   /** Its simple commands, those in substitutions and function bodies included. */
-  parts: Part[];
+  parts: LinePart[];
   /** Its pipelines, lists and redirected commands as written, for rules that hold an operator. */
   phrases: string[];
   files: FileUse[];
@@ -38,18 +38,20 @@ export interface Line {
   unreadable: boolean;
   /** Some argument, path or variable is known only when it runs. */
   unpredictable: boolean;
+  /** A file that it reads is known only when it runs, as in `cat $FILE`. */
+  unknownPaths: boolean;
   /** It holds a variable or a command substitution. */
   substitutes: boolean;
 }
 
 /** The commands of a line, with those that they run in turn. */
-export function everyPart(parts: Part[]): Part[] {
+export function everyPart(parts: LinePart[]): LinePart[] {
   return parts.flatMap((part) => [part, ...everyPart(part.inner)]);
 }
 
 /** Parses a line that starts in the folder `start`. It does no I/O and never throws. */
 export function readLine(text: string, start: string, paths: Pick<Paths, "locate" | "places">): Line {
-  const flags = { unparsed: false, unreadable: false, unpredictable: false, substitutes: false };
+  const flags = { unparsed: false, unreadable: false, unpredictable: false, unknownPaths: false, substitutes: false };
   const line: Line = { text: text.trim(), parts: [], phrases: [], files: [], ...flags };
   const assigned = new Map([["HOME", [paths.places.home]]]);
   /** Every folder that the shell may be in, since a `cd` can fail or be skipped. */
@@ -69,8 +71,9 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
     if (folders.splice(MAX_FOLDERS).length) line.unpredictable = true;
   }
 
-  function touch(access: Access, word: Word, more?: Partial<FileUse>): void {
+  function touch(access: FileAccess, word: Word, more?: Partial<FileUse>): void {
     if (!word.known) line.unpredictable = true;
+    if (!word.known && access === "Read") line.unknownPaths = true;
     if (!word.value || NO_FILE.test(word.value)) return;
     for (const path of new Set(folders.map((folder) => paths.locate(word.value, folder)))) {
       const tooMuch = line.files.length === MAX_FILES || path.split("/", MAX_PATH_DEPTH).length === MAX_PATH_DEPTH;
@@ -99,7 +102,7 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
   function run(settings: string[], words: Word[], inputs: string[]): void {
     const program = programOf(words);
     const { commands = [], script, readsInput, transparent = false } = unwrap(words);
-    const part: Part = {
+    const part: LinePart = {
       settings,
       words,
       inner: [],
@@ -114,7 +117,10 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
     }
     if (readsInput && !inputs.length) line.unreadable = true;
     const [before, entered] = [folders, foldersEntered(words)];
-    for (const { value } of entered) folders = folders.map((folder) => paths.locate(value, folder));
+    for (const word of entered) {
+      touch("Read", word);
+      folders = folders.map((folder) => paths.locate(word.value, folder));
+    }
     for (const { access, word, ...use } of fileArguments(words)) touch(access, word, { ...use, operand: true });
     if (program === "cd" || program === "pushd") changeFolder(words.slice(1));
     if (program === "popd") mayAlsoBeIn([start]);

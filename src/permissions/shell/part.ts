@@ -8,13 +8,13 @@ const HARMLESS = new RegExp(
 );
 
 /** One simple command of a line. */
-export interface Part {
+export interface LinePart {
   /** Its leading `NAME=value` words. */
   settings: string[];
   /** The program and its arguments. */
   words: Word[];
   /** The commands that it runs in turn, as `timeout`, `sudo` and `sh -c` do. */
-  inner: Part[];
+  inner: LinePart[];
   /** Whether approving those approves this. */
   transparent: boolean;
   /** Whether it may run elsewhere than in the project's own folder. */
@@ -32,7 +32,7 @@ export function gitArguments(words: Word[]): Arguments {
 }
 
 /** Whether the variables set for a command leave it the same command. */
-export function hasHarmlessSettings({ settings }: Part): boolean {
+export function hasHarmlessSettings({ settings }: LinePart): boolean {
   return settings.every((setting) => HARMLESS.test(setting));
 }
 
@@ -41,13 +41,13 @@ function join(settings: string[], words: Word[]): string[] {
 }
 
 /** The texts by which an allow rule may know a command: with and without quotes and harmless variables. */
-export function spellingsOf(part: Part): string[] {
+export function spellingsOf(part: LinePart): string[] {
   const { settings, words } = part;
   return [...new Set([...join(settings, words), ...hasHarmlessSettings(part) ? join([], words) : []])];
 }
 
 /** The texts by which a deny rule knows a command: also without any variables, its folder, and git's own options. */
-export function disguisesOf({ settings, words }: Part): string[] {
+export function disguisesOf({ settings, words }: LinePart): string[] {
   const program = programOf(words).toLowerCase();
   const plain = (rest: Word[]) => [program, ...rest.map((word) => word.value)].filter(Boolean).join(" ");
   const subcommand = program === "git" ? [plain(gitArguments(words).operands)] : [];

@@ -1,5 +1,5 @@
 import { type Arguments, hasOption, readArguments } from "./options.ts";
-import { gitArguments, type Part, programOf } from "./part.ts";
+import { gitArguments, type LinePart, programOf } from "./part.ts";
 import type { Word } from "./words.ts";
 
 type Check = (args: Word[]) => boolean;
@@ -78,7 +78,7 @@ const PROGRAMS = table([
 ]);
 
 /** Whether a command only looks at things. The paths that it looks at are checked separately. */
-export function isReadOnlyPart({ words, moved }: Part): boolean {
+export function isReadOnlyPart({ words, moved }: LinePart): boolean {
   const [name, ...args] = words;
   if (!name) return true;
   if (name.value !== "echo" && !words.every((word) => word.known)) return false;
@@ -89,13 +89,13 @@ export function isReadOnlyPart({ words, moved }: Part): boolean {
 }
 
 /** Whether `acceptEdits` counts a command as an edit of the files that it names. */
-export function isPlainEdit({ words }: Part): boolean {
+export function isPlainEdit({ words }: LinePart): boolean {
   return /^(mkdir|touch|rm|rmdir|cp|mv)$/.test(words[0]?.value ?? "") &&
     readArguments(words.slice(1)).options.every(({ name }) => /^-[pfrRv]$/.test(name));
 }
 
 /** Whether a command does so much more than its name says that a wildcard rule never approves it. */
-export function needsExactRule({ words }: Part): boolean {
+export function needsExactRule({ words }: LinePart): boolean {
   const program = programOf(words);
   return program === "watch" || program === "flock" ||
     (program === "find" && words.some(({ value }) => FIND_ACTION.test(value)));

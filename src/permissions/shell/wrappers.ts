@@ -106,3 +106,11 @@ export function foldersEntered(words: Word[]): Word[] {
   const { valued, moves } = WRAPPERS.get(program) ?? {};
   return moves ? valuesOf(readArguments(words.slice(1), valued, true), moves) : [];
 }
+
+/** Whether a command runs code that is written in its arguments, or is given arguments that the line does not show. */
+export function readsUnseen(words: Word[]): boolean {
+  const program = programOf(words);
+  return program === "xargs" ||
+    /^(python[\d.]*|node|deno|bun|ruby|perl|php)$/.test(program) &&
+      words.some(({ value }) => /^(-[a-z]*[ceEpr]|--eval|--print|eval|-)$/.test(value));
+}

@@ -1,34 +1,44 @@
 import ignore from "ignore";
+import { BRACE_LIMITS, expandBraces } from "../../text/braces.ts";
 import { stringsOf } from "../values.ts";
 
-const EXPANSION_LIMIT = 1000;
 const LENGTH_LIMIT = 1024;
 
-/** A pattern with its `{a,b}` groups written out. One that would give too many is left as it is. */
-function expandBraces(pattern: string): string[] {
-  const done: string[] = [];
-  const pending = [pattern];
-  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
-    const group = /\{([^{}]*)\}/.exec(next);
-    if (!group) done.push(next);
-    else {
-      const [before, after] = [next.slice(0, group.index), next.slice(group.index + group[0].length)];
-      for (const choice of group[1]!.split(",").reverse()) pending.push(before + choice + after);
-    }
-    if (done.length + pending.length > EXPANSION_LIMIT) return [pattern];
+/** Writes out the braces of a list of patterns, which share one set of limits. A pattern past them stays as it is. */
+function withoutBraces(globs: string[]): string[] {
+  const left = { ...BRACE_LIMITS };
+  return globs.flatMap((glob) => {
+    if (!glob.includes("{")) return glob;
+    // Unlike a shell, Claude Code takes `{ts}` for a list of one.
+    const expansion = expandBraces(glob.replace(/\{((?:(?!\.\.)[^{},])*)\}/g, "$1"), left);
+    if (expansion.kind === "pastLimit") return glob;
+    left.count -= expansion.texts.length;
+    left.size -= expansion.texts.join("").length;
+    return expansion.texts;
+  });
+}
+
+/** Splits a text at the commas that stand outside its braces. */
+function splitList(text: string): string[] {
+  const items = [""];
+  let depth = 0;
+  for (const character of text) {
+    if (character === "{") depth++;
+    if (character === "}" && depth) depth--;
+    if (character === "," && !depth) items.push("");
+    else items[items.length - 1] += character;
   }
-  return done;
+  return items;
 }
 
 /** The patterns of a rule's `paths`: a list, or a text with commas outside its braces. */
 export function globsOf(paths: unknown): string[] {
-  return stringsOf(paths).flatMap((text) => text.match(/(?:\{[^{}]*\}|[^,])+/g) ?? [])
-    .map((glob) => glob.trim()).filter(Boolean);
+  return stringsOf(paths).flatMap(splitList).map((glob) => glob.trim()).filter(Boolean);
 }
 
 /** A test of relative paths against gitignore patterns with braces. An invalid or endless one matches nothing. */
 export function globMatcher(globs: string[]): (path: string) => boolean {
-  const patterns = globs.filter(({ length }) => length <= LENGTH_LIMIT).flatMap(expandBraces).map((glob) =>
+  const patterns = withoutBraces(globs.filter(({ length }) => length <= LENGTH_LIMIT)).map((glob) =>
     glob.replace(/^\.\//, "/")
   );
   const matcher = ignore({ allowRelativePaths: true }).add(patterns);

@@ -4,11 +4,18 @@ import { hold, type Loading } from "../loading.ts";
 import { resolveWritten } from "../paths.ts";
 import { type Flaw, parseRule, ruleFlaw } from "../rule.ts";
 import type { PermissionMode, Permissions, Rule } from "../types.ts";
-import { fieldsOf, isString, listOf, stringsOf } from "../values.ts";
+import { fieldsOf, flagOf, isString, listOf, stringsOf } from "../values.ts";
 import { type SettingsFile, winning } from "./files.ts";
 
 /** The modes that we adopt, from the loosest to the strictest. */
 const MODES: readonly PermissionMode[] = ["acceptEdits", "default", "dontAsk", "plan"];
+
+/** Settings that only tighten. As in Claude Code, `true` in any file holds, and `false` in another does not undo it. */
+const SWITCHES = [
+  "blockReadsOutsideWorkingDirectories",
+  "blockWritesOutsideWorkingDirectories",
+  "denyInsteadOfPrompting",
+] as const;
 
 /**
  * Reads a permission mode. One that we never adopt is reported, and one that would loosen waits for trust.
@@ -55,6 +62,17 @@ export function parseRules(loading: Loading, texts: unknown[], base: string, fil
   return rules;
 }
 
+/** Takes a file's `defaultMode` over that of the files before it. An untrusted file can only make it stricter. */
+function poolMode(loading: Loading, pool: Permissions, written: unknown, file: string, trusted: boolean): void {
+  const floor = !pool.defaultMode || pool.defaultMode === "acceptEdits" ? "default" : pool.defaultMode;
+  const subject = { kind: "settings", name: "defaultMode", file } as const;
+  const mode = parseMode(loading, subject, written, trusted ? undefined : floor);
+  if (!mode && !trusted) return;
+  pool.defaultMode = mode;
+  if (written === "bypassPermissions" || written === "auto") pool.unpromptedMode = written;
+  else delete pool.unpromptedMode;
+}
+
 /** Pools the `permissions` of every settings file. */
 export function poolPermissions(loading: Loading, files: SettingsFile[]): Permissions {
   const { project, config, home } = loading.places;
@@ -81,15 +99,10 @@ export function poolPermissions(loading: Loading, files: SettingsFile[]): Permis
       if (trusted) pool.additionalDirectories.push(resolveWritten(folder, project, home));
       else hold(loading, { kind: "settings", name: "additionalDirectories", file, effect: folder });
     }
-    if (written.defaultMode !== undefined) {
-      const floor = trusted
-        ? undefined
-        : pool.defaultMode === "acceptEdits"
-        ? "default"
-        : pool.defaultMode ?? "default";
-      const mode = parseMode(loading, { kind: "settings", name: "defaultMode", file }, written.defaultMode, floor);
-      if (mode || trusted) pool.defaultMode = mode;
-    }
+    for (const name of SWITCHES) if (flagOf(written[name])) pool[name] = true;
+    if (written.defaultMode !== undefined) poolMode(loading, pool, written.defaultMode, file, trusted);
   }
+  const bypassIsOff = files.some(({ values }) => fieldsOf(values.permissions).disableBypassPermissionsMode);
+  if (bypassIsOff && pool.unpromptedMode === "bypassPermissions") delete pool.unpromptedMode;
   return pool;
 }

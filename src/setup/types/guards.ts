@@ -30,6 +30,14 @@ export interface Permissions {
   additionalDirectories: string[];
   /** Set only when the user wrote one. */
   defaultMode?: PermissionMode;
+  /** Set in place of `defaultMode` when the user chose a mode that leaves unmatched calls to the host's own policy. */
+  unpromptedMode?: "bypassPermissions" | "auto";
+  /** Nothing outside the working folders is read unasked, whatever is allowed. */
+  blockReadsOutsideWorkingDirectories?: boolean;
+  /** The editing tools change nothing outside the working folders, whatever is allowed. */
+  blockWritesOutsideWorkingDirectories?: boolean;
+  /** A call is refused where a dialog would open. `Policy` still says `ask`, as a PermissionRequest hook may approve. */
+  denyInsteadOfPrompting?: boolean;
 }
 
 /** What a hook does. */

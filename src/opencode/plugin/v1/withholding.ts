@@ -1,6 +1,6 @@
 import { agentWithholds, serverOf } from "../../../catalogue/catalogue.ts";
 import type { Loaded } from "../../../catalogue/catalogue.ts";
-import { namesTool } from "../../../permissions/tool_name.ts";
+import { namesTool } from "../../../claude/mod.ts";
 import type { Agent } from "../../../setup/types.ts";
 import { inToolId, TOOLS } from "../../tools/table.ts";
 import type { Config, PermissionConfig } from "./api.ts";
