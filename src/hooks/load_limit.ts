@@ -10,6 +10,7 @@ import type { HandlerOutput } from "./types.ts";
 /** Far more than one event has. Each hook holds three or four file descriptors, and macOS starts a process with 256. */
 const MOST_AT_ONCE = 32;
 const RETRY_DELAYS_MS = [25, 75, 200, 400, 800];
+const MOST_TRIES = 30;
 
 /** Hooks in one lane never wait for those in another, so a long background job delays neither a guard nor the exit. */
 const LANES = {
@@ -41,16 +42,25 @@ export function takePlace(lane: keyof typeof LANES, signal: AbortSignal | undefi
   });
 }
 
-/** Runs a handler, and again for a second or two while it is starved of resources. */
+/** How many handlers have had the resources that they needed, and have ended. */
+let served = 0;
+
+/**
+ * Runs a handler, and again while it is starved of resources. It gives up after a second or two in which no other hook
+ * has ended, as each one that ends makes room.
+ */
 export async function retryingIfStarved(
   attempt: () => Promise<HandlerOutput>,
   mayRepeat: () => boolean = () => true,
 ): Promise<HandlerOutput> {
   let output = await attempt();
-  for (const delay of RETRY_DELAYS_MS) {
-    if (!output.starved || !mayRepeat()) break;
+  for (let tries = 1, fruitless = 0; output.starved && mayRepeat() && tries < MOST_TRIES; tries++) {
+    const [delay, servedBefore] = [RETRY_DELAYS_MS[fruitless], served];
+    if (delay === undefined) break;
     await new Promise((resolve) => setTimeout(resolve, delay));
+    fruitless = served > servedBefore ? 0 : fruitless + 1;
     output = await attempt();
   }
+  if (!output.starved) served++;
   return output;
 }

@@ -277,7 +277,10 @@ Deno.test("Every guard that can never fire is shown on screen", async (t) => {
       ...INSTALLED,
       [SETTINGS]: {
         allowedHttpHookUrls: [],
-        permissions: { deny: ["Bsh", "bash(rm *)"], ask: ["Shell"] },
+        permissions: {
+          deny: ["Bsh", "bash(rm *)"],
+          ask: ["Shell", "Agent(modle:opus)", "WebFetch(host:a.test)", "Bash(run_in_backgrond:true)"],
+        },
         hooks: {
           PreToolUse: [
             ...matchers.map((matcher) => guard(matcher)),
@@ -311,7 +314,21 @@ Deno.test("Nothing harmless is shown on screen", async () => {
     "^(?!Read$).*",
   ];
   const settings = {
-    permissions: { deny: ["NotebookEdit", "PowerShell(rm *)", "mcp__x", "my_tool", "Task(Explore)"], allow: ["Bsh"] },
+    permissions: {
+      deny: [
+        "NotebookEdit",
+        "PowerShell(rm *)",
+        "mcp__x",
+        "my_tool",
+        "Task(Explore)",
+        "Bash(npm:*)",
+        "Agent(kit:a)",
+        "Agent(model:opus)",
+        "Skill(skills:pdf)",
+        "WebFetch(domain:a.test)",
+      ],
+      allow: ["Bsh"],
+    },
     hooks: {
       PreToolUse: [
         ...matchers.map((matcher) => guard(matcher)),

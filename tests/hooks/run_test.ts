@@ -307,3 +307,17 @@ Deno.test("a UI hears each hook start and end, with its status message", async (
   await fire(place, bash, { onStart: hear("start"), onEnd: hear("end") });
   assert.deepEqual(heard, ["start Checking", "end Checking"]);
 });
+
+Deno.test("guards that are short of room keep trying while others end", async () => {
+  using place = await project(settings({ PreToolUse: "guard" }));
+  let isTaken = false;
+  place.runtime.spawn = async () => {
+    if (isTaken) return STARVED[0];
+    isTaken = true;
+    await new Promise((done) => setTimeout(done, 10));
+    isTaken = false;
+    return exited();
+  };
+  const firings = await Promise.all(Array.from({ length: 12 }, () => fire(place)));
+  assert.deepEqual(firings.flatMap(({ verdict }) => verdict.block ?? []), []);
+});
