@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import type { Skill } from "../setup/types.ts";
 import { fillVariables, pluginVariables } from "../setup/variables.ts";
+import { proseOfPieces, splitPieces } from "../text/body_markup.ts";
 import { attachMentions, type Files, findMentions } from "./mentions.ts";
-import { splitPieces } from "./pieces.ts";
 import { createPlaceholders } from "./placeholders.ts";
 import { fillScript } from "./script.ts";
 
@@ -48,8 +48,10 @@ export async function expandSkill(skill: Skill, context: ExpandContext): Promise
   let text = "";
   for (const piece of pieces) text += piece.text ?? (await context.shell(piece.shell)).trim();
 
-  const prose = template.map((piece) => "text" in piece ? piece.text : " ").join("");
-  const mentions = [...findMentions(prose).map((mention) => placeholders.fill(mention)), ...findMentions(args)];
+  const mentions = [
+    ...findMentions(proseOfPieces(template)).map((mention) => placeholders.fill(mention)),
+    ...findMentions(args),
+  ];
   const folder = skill.kind === "skill" ? `Base directory for this skill: ${dirname(skill.file)}\n\n` : "";
   return [
     `<command-instruction>\n${folder}${text.trim()}\n</command-instruction>`,

@@ -1,7 +1,6 @@
 import { resolveWritten } from "../setup/paths.ts";
-
-const FENCE = /^[ \t]*(`{3,}(?=[^`]*$)|~{3,})(.*)/;
-const MENTION = /`[^`\n]+`|(?<=^|\s)@(?:"(?<quoted>[^"\n]+)"|(?<bare>\S+))/g;
+import { mentionsIn } from "../text/body_markup.ts";
+import { markdownBlocks } from "../text/markdown.ts";
 
 /** What `@file` needs from its surroundings. */
 export interface Files {
@@ -13,19 +12,10 @@ export interface Files {
   attach(path: string): Promise<string | undefined>;
 }
 
-function withoutFences(text: string): string {
-  let open: string | undefined;
-  return text.split("\n").filter((line) => {
-    const [, fence, rest] = FENCE.exec(line) ?? [];
-    if (!open) return !(open = fence);
-    if (fence?.startsWith(open) && !rest!.trim()) open = undefined;
-    return false;
-  }).join("\n");
-}
-
-/** What follows each `@` that starts a word outside code. */
+/** What follows each `@` that starts a word outside fences and spans of code. */
 export function findMentions(text: string): string[] {
-  return [...withoutFences(text).matchAll(MENTION)].flatMap(({ groups }) => groups!.quoted ?? groups!.bare ?? []);
+  if (!text.includes("@")) return [];
+  return markdownBlocks(text, { html: false }).flatMap((block) => block.kind === "fence" ? [] : mentionsIn(block.text));
 }
 
 async function attachment(mention: string, { project, home, attach }: Files): Promise<string | undefined> {

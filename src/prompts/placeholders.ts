@@ -1,5 +1,3 @@
-import { splitArguments } from "./arguments.ts";
-
 /** What a placeholder stands for. */
 export interface Value {
   text: string;
@@ -13,6 +11,16 @@ export interface Placeholders {
   fill(template: string, render?: (value: Value) => string): string;
   /** Whether any placeholder has taken the arguments so far. */
   tookArguments(): boolean;
+}
+
+const WORD = /(?:\\["'\\\s]|"(?:\\.|[^"\\])*"|'[^']*'|\S)+/gs;
+const QUOTING = /\\(["'\\\s])|"((?:\\.|[^"\\])*)"|'([^']*)'/gs;
+
+/** Splits typed text into arguments. Quotes group words; a lone quote and the backslashes of a path are kept. */
+export function splitArguments(text: string): string[] {
+  return (text.match(WORD) ?? []).map((word) =>
+    word.replace(QUOTING, (_, escaped, double, single) => escaped ?? single ?? double)
+  );
 }
 
 /** `awk '{print $1}'`, whose fields are awk's own. */

@@ -9,9 +9,7 @@ export const consoleLog: Log = (level, message) => {
 
 async function yamlParser(): Promise<Runtime["parseYaml"]> {
   const { Bun } = globalThis as { Bun?: { YAML?: { parse(text: string): unknown } } };
-  if (Bun?.YAML) return Bun.YAML.parse;
-  const { load } = await import("js-yaml");
-  return (text) => load(text);
+  return Bun?.YAML?.parse ?? (await import("./yaml.ts")).parseYaml;
 }
 
 /**

@@ -13,6 +13,9 @@ export interface Document {
 
 const LENGTH_LIMIT = 100_000;
 const VALUE_LIMIT = 2000;
+/** YAML forbids these characters, and only some parsers mind. */
+// deno-lint-ignore no-control-regex
+const UNPRINTABLE = /[\0-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\uFFFE\uFFFF]/g;
 
 type Parser = Runtime["parseYaml"];
 
@@ -37,21 +40,22 @@ function attempt(parseYaml: Parser, yaml: string): Fields | undefined {
 
 /** Reads each top-level entry by itself, and takes one that is not YAML as plain text. */
 function repair(parseYaml: Parser, yaml: string): Omit<Document, "body"> {
-  const result: Omit<Document, "body"> = { fields: {} };
+  const entries: [string, unknown][][] = [];
+  let fault: Document["fault"];
   const isBlank = (line: string) => /^\s*(#|$)/.test(line);
   let line = 2;
   for (const entry of yaml.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length)).split(/\n(?=\w[^\n:]*:(?:\s|$))/)) {
     const lines = entry.split("\n");
     const [, key, value = ""] = /^(\w[^\n:]*):(.*)/s.exec(entry) ?? [];
     const parsed = attempt(parseYaml, entry);
-    if (parsed) Object.assign(result.fields, parsed);
-    else if (key) result.fields[key.trim()] = value.trim().replace(/^(["'])(.*)\1$/s, "$2");
+    if (parsed) entries.push(Object.entries(parsed));
+    else if (key) entries.push([[key.trim(), value.trim().replace(/^(["'])(.*)\1$/s, "$2")]]);
     if (!parsed && !lines.slice(key ? 1 : 0).every(isBlank)) {
-      result.fault ??= { line, cause: "Its front matter is not valid YAML." };
+      fault ??= { line, cause: "Its front matter is not valid YAML." };
     }
     line += lines.length;
   }
-  return result;
+  return { fields: Object.fromEntries(entries.flat()), ...fault && { fault } };
 }
 
 /** Splits off a file's front matter, reading it as people write it. The text has Unix line ends. */
@@ -65,7 +69,7 @@ export function parseDocument({ parseYaml }: Pick<Runtime, "parseYaml">, text: s
     return { fields: {}, body: text.trim(), fault: { line: 1, cause } };
   }
 
-  const yaml = text.slice(opening.length + 1, end + 1);
+  const yaml = text.slice(opening.length + 1, end + 1).replace(UNPRINTABLE, "\uFFFD");
   const body = text.slice(end + "\n---".length).trim();
   const fields = attempt(parseYaml, yaml);
   const document: Document = fields ? { fields, body } : { ...repair(parseYaml, yaml), body };

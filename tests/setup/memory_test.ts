@@ -118,3 +118,10 @@ Deno.test("the output style is a file's, a built-in one, or the one that a plugi
   });
   assert.deepEqual([style.name, style.text], ["kit:loud", "forced"]);
 });
+
+Deno.test("Code in a quote, in a list or indented, and a block of HTML, import nothing", async () => {
+  const text =
+    "    @a.md\n\n> ```\n> @a.md\n> ```\n\n- ```\n  @a.md\n  ```\n\n<div>\n@a.md\n</div>\n\n1. x\n\n    @b.md";
+  const { memory } = await world({ "CLAUDE.md": text, "a.md": "A", "b.md": "B" });
+  assert.deepEqual(memory().always.map(({ file }) => file), ["/repo/CLAUDE.md", "/repo/b.md"]);
+});

@@ -5,7 +5,7 @@ import { isInside, resolveWritten } from "../paths.ts";
 import type { MemoryFile, Setup } from "../types.ts";
 import { locate, markdownFiles, type Search } from "../walk.ts";
 import { globsOf } from "./globs.ts";
-import { scanMarkdown } from "./markdown.ts";
+import { scanMarkdown } from "./scan.ts";
 
 const IMPORT_HOPS = 4;
 /** The most text that the imports of one reading may add up to. */

@@ -1,3 +1,10 @@
+/**
+ * What runs or reads in the body of a command or skill. The expander acts on it and `trust` lists it, so both find it
+ * here.
+ *
+ * @module
+ */
+
 /** A stretch of a body: prose, or a command whose output takes its place. */
 export type Piece = { text: string } | { shell: string };
 
@@ -15,4 +22,17 @@ export function splitPieces(body: string): Piece[] {
     at = index + match.length;
   }
   return [...pieces, { text: body.slice(at) }];
+}
+
+/** A mention, or a span of code, which holds none. */
+const MENTION = /`[^`\n]+`|(?<=^|\s)@(?:"(?<quoted>[^"\n]+)"|(?<bare>\S+))/g;
+
+/** The prose of a body, with a space in place of each embedded command. */
+export function proseOfPieces(pieces: Piece[]): string {
+  return pieces.map((piece) => "text" in piece ? piece.text : " ").join("");
+}
+
+/** What follows each `@` that starts a word outside a span of code. */
+export function mentionsIn(prose: string): string[] {
+  return [...prose.matchAll(MENTION)].flatMap(({ groups }) => groups!.quoted ?? groups!.bare ?? []);
 }
