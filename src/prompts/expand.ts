@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { Skill } from "../setup/types.ts";
-import { fillVariables, pluginVariables } from "../setup/variables.ts";
+import { fillVariables, pathVariables, pluginVariables } from "../setup/variables.ts";
 import { proseOfPieces, splitPieces } from "../text/body_markup.ts";
 import { attachMentions, type Files, findMentions } from "./mentions.ts";
 import { createPlaceholders } from "./placeholders.ts";
@@ -16,13 +16,12 @@ export interface ExpandContext extends Files {
   shell(command: string): Promise<string>;
 }
 
-function variablesOf({ kind, file }: Skill, { sessionId, project }: ExpandContext): Record<string, string> {
+function variablesOf(skill: Skill, { sessionId, project }: ExpandContext): Record<string, string> {
   return {
     CLAUDE_SESSION_ID: sessionId,
-    CLAUDE_PROJECT_DIR: project,
     // OpenCode has no such setting, so this is Claude Code's default.
     CLAUDE_EFFORT: "high",
-    ...kind === "skill" && { CLAUDE_SKILL_DIR: dirname(file) },
+    ...pathVariables(skill, project),
   };
 }
 

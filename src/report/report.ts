@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
+import { mcpSpelling } from "../claude/mod.ts";
 import { abridged } from "../hooks/mod.ts";
 import { withoutSecrets } from "../runtime/secrets.ts";
-import { serverName } from "../setup/items/collection.ts";
 import type { PermissionMode, Waiting } from "../setup/types.ts";
 import { dueTo, fault, statusOf, withoutPluginEdit } from "./diagnostic.ts";
 import { byStatus, itemOf, itemsInForce } from "./items.ts";
@@ -37,7 +37,7 @@ function unmatchedCall(mode: PermissionMode | undefined): string {
 function identity({ kind, name = "", file }: Pick<Item, "kind" | "file"> & { name?: string }): string | undefined {
   if (kind === "hook" || kind === "settings") return undefined;
   if (kind === "plugin") return `${kind} ${name}`;
-  const within = kind === "server" ? serverName(name) : kind === "rule" || kind === "lsp" ? name : "";
+  const within = kind === "server" ? mcpSpelling(name) : kind === "rule" || kind === "lsp" ? name : "";
   return `${kind} ${file} ${within.replace(/^(allow|ask|deny) /, "")}`;
 }
 

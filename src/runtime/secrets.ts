@@ -7,12 +7,12 @@ const SHORTEST = 8;
 /** The forms that secrets take in a command line, each with what is left of it. */
 const MASKS: readonly [RegExp, string][] = [
   [/(:\/\/)[^\s/"']*@/g, "$1…@"],
-  [/(https?:\/\/[^\s/?"']+)[^\s"']*/gi, "$1/…"],
+  [/(https?:\/\/[^\s/?"'<>|;`]+)[^\s"'<>|;`]*/gi, "$1/…"],
   [/(\s(?:-u|--user)[ =]?["']?[^\s:]+:)\S+/g, "$1…"],
   [/(\b(?:mysql\w*|mariadb)\b[^|;&\n]{0,200}?\s-p)[^\s)]+/g, "$1…"],
   [/\b(Bearer|Basic)\s+[^\s"']+/gi, "$1 …"],
   [
-    /((?:key|token|secret|pass(?:word|wd)?|auth)\w{0,20}["']?\s?[=:]\s?|--[\w-]{0,30}(?:key|token|secret|password) )("[^"]*"|'[^']*'|\S+)/gi,
+    /((?:key|token|secret|pass(?:word|wd)?|auth)\w{0,20}["']?(?:\s?:\s?|\s=\s?|=)|--[\w-]{0,30}(?:key|token|secret|password) )("[^"]*"|'[^']*'|\S+)/gi,
     "$1…",
   ],
   [/\b(?:sk-|gh[pousr]_|github_pat_|xox[a-z]-|AKIA)[\w-]{8,}/g, "…"],

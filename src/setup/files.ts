@@ -8,6 +8,8 @@ const MEGABYTE = 1024 * 1024;
 export const TEXT_LIMIT = 2 * MEGABYTE;
 /** Claude Code's state file grows with its history. */
 const JSON_LIMIT = 64 * MEGABYTE;
+/** Far below the depth at which writing a value out again overflows the stack. */
+const DEPTH_LIMIT = 200;
 
 /** What reading needs: the ports, and the list that takes its problems. */
 export interface Reader {
@@ -92,10 +94,18 @@ export function readJsonText(reader: Reader, subject: Subject): string | undefin
   return readText(reader, subject, JSON_LIMIT);
 }
 
+function nestsDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || !value) return false;
+  return !levels || Object.values(value).some((inner) => nestsDeeperThan(levels - 1, inner));
+}
+
 /** Parses a JSON object. A fault is reported by line, and never quoted, since the text may hold secrets. */
 export function parseJson(reader: Reader, subject: Subject, text: string, consequence = ""): Fields | undefined {
   try {
     const value: unknown = text.trim() ? JSON.parse(text) : {};
+    if (isFields(value) && nestsDeeperThan(DEPTH_LIMIT, value)) {
+      return report(reader, "error", subject, `It nests more than ${DEPTH_LIMIT} deep.${consequence}`, "Flatten it.");
+    }
     if (isFields(value)) return value;
     report(reader, "error", subject, `It is not a JSON object.${consequence}`, "Put its entries between { and }.");
   } catch {

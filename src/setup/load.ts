@@ -3,7 +3,7 @@ import type { Runtime } from "../runtime/ports.ts";
 import { type ClaudeState, readClaudeState } from "./claude_state.ts";
 import type { Reader } from "./files.ts";
 import type { Collection } from "./items/collection.ts";
-import { settleNames, settleSkills } from "./items/names.ts";
+import { eligibleItems, nameSkills, resolveClashes } from "./items/names.ts";
 import { collectSource, collectSubfolder, collectUsual, type FolderPlugin } from "./items/search.ts";
 import type { Loading } from "./loading.ts";
 import { findPlaces } from "./places.ts";
@@ -11,15 +11,16 @@ import { collectPlugin, pluginHooks, pluginLanguageServers, pluginMainAgent } fr
 import { enabledPackages } from "./plugins/enabled.ts";
 import type { Package } from "./plugins/manifest.ts";
 import { resolveServers } from "./servers/resolve.ts";
-import { managedServers, scopedServers } from "./servers/scopes.ts";
+import { managedServers, providedServers, scopedServers } from "./servers/scopes.ts";
 import { merged, readSettingsFiles, type SettingsFile } from "./settings/files.ts";
 import { hookSwitches } from "./settings/hook_switches.ts";
 import { activeHooks } from "./settings/hooks.ts";
-import { mergeSettings } from "./settings/merge.ts";
+import { dropUnmanagedGrants } from "./settings/managed.ts";
+import { mainAgent, mergeSettings } from "./settings/merge.ts";
 import { poolPermissions } from "./settings/permissions.ts";
 import { readTrust, trustFile } from "./trust.ts";
 import type { Running, Setup, SetupOptions } from "./types.ts";
-import { stringsOf } from "./values.ts";
+import { stringsOf, textOf } from "./values.ts";
 
 function begin(
   runtime: Runtime,
@@ -44,8 +45,9 @@ function openPlugins(loading: Loading, files: SettingsFile[], loose: FolderPlugi
   if (choice === true) return enabledPackages(loading, files, loose);
 
   const { runtime, places } = loading;
-  const env = { ...runtime.env, CLAUDE_CONFIG_DIR: choice.claudeConfigDir ?? runtime.env.CLAUDE_CONFIG_DIR };
-  const other = begin({ ...runtime, env }, resolve(places.project, choice.cwd ?? ""), loading.settingsTexts).loading;
+  const env = { ...runtime.env, CLAUDE_CONFIG_DIR: textOf(choice.claudeConfigDir) ?? runtime.env.CLAUDE_CONFIG_DIR };
+  const other =
+    begin({ ...runtime, env }, resolve(places.project, textOf(choice.cwd) ?? ""), loading.settingsTexts).loading;
   const otherFiles = readSettingsFiles(other);
   const isNews = ({ name, file }: Loading["waiting"][number]) =>
     name === "enabledPlugins" && !files.some((known) => known.file === file);
@@ -72,14 +74,22 @@ export function loadSetup(
   const permissions = poolPermissions(loading, options.permissions === false ? [] : files);
   if (options.hooks !== false) loading.isOn = hookSwitches(loading, files);
 
-  const found: Collection = { loading, agents: [], skills: [], servers: [], seen: new Map() };
+  const found: Collection = { loading, agents: [], skills: [], servers: [], untrusted: new Set(), seen: new Map() };
   for (const source of [options.sources ?? []].flat()) collectSource(found, source);
   const packages = openPlugins(loading, files, options.sources ? [] : collectUsual(found), options);
   for (const pack of packages) collectPlugin(found, pack);
   for (const folder of options.sources ? [] : subfolders) collectSubfolder(found, folder);
-  settings.agent ??= packages.map((pack) => pluginMainAgent(loading, pack)).findLast(Boolean);
-  const agents = settleNames(loading, "agent", found.agents).winners.sort((a, b) => a.name < b.name ? -1 : 1);
-  const { skills, shadowed } = settleSkills(loading, found.skills, merged(files, "skillOverrides"));
+  settings.agent = mainAgent(loading, files, packages.map((pack) => pluginMainAgent(loading, pack)).findLast(Boolean));
+  const agents = resolveClashes(loading, "agent", eligibleItems(found, files, "agents", found.agents)).winners
+    .sort((a, b) => a.name < b.name ? -1 : 1);
+  const eligible = new Set(eligibleItems(found, files, "skills", found.skills));
+  const { skills, shadowed } = nameSkills(loading, [...eligible], merged(files, "skillOverrides"));
+  for (const skill of found.skills) if (!eligible.has(skill)) shadowed.push({ ...skill, aliases: [] });
+  dropUnmanagedGrants(loading, files, skills);
+  const hooks = [
+    ...files.flatMap(({ hooks, trusted }) => activeHooks(loading, hooks, trusted || trust.inherited)),
+    ...packages.flatMap((pack) => pluginHooks(loading, pack)),
+  ];
 
   const inForce = new Set([...agents, ...skills]);
   const managed = managedServers(loading);
@@ -95,14 +105,16 @@ export function loadSetup(
     trustedBy: trust.by,
     settings,
     permissions,
-    hooks: [
-      ...files.flatMap(({ hooks, trusted }) => activeHooks(loading, hooks, trusted || trust.inherited)),
-      ...packages.flatMap((pack) => pluginHooks(loading, pack)),
-    ],
+    hooks,
     agents,
     skills,
     shadowed,
-    servers: resolveServers(loading, blocks, { files, env: settings.env, disabled }),
+    servers: resolveServers(loading, [...providedServers(files), ...blocks], {
+      files,
+      env: settings.env,
+      disabled,
+      hooks: hooks.concat([...inForce].flatMap((item) => item.hooks)),
+    }),
     languageServers: packages.flatMap((pack) => pluginLanguageServers(loading, pack)),
     plugins: packages.map(({ plugin }) => plugin),
     waiting,

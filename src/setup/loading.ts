@@ -36,13 +36,3 @@ export interface Supplier {
 export function originOf({ scope, plugin }: Supplier, file: string): Origin {
   return { scope, file, plugin };
 }
-
-/** Notes that something waits for trust. It gives `undefined`, to stand in for what is held back. */
-export function hold(loading: Loading, what: Omit<Waiting, "needs">): undefined {
-  loading.waiting.push({ ...what, needs: "trust" });
-}
-
-/** A URL as it may be shown: without the parts that carry credentials. */
-export function shownUrl(url: string): string {
-  return url.replace(/[?#].*/s, "").replace(/^(\w*:?\/*)[^/]*@/, "$1");
-}

@@ -73,9 +73,11 @@ export function loadMemory(runtime: Runtime, setup: Setup, mayRead: Reading["may
       const matches = globMatcher(file.globs);
       waiting.push({ file, applies: (path) => isInside(base, path) && matches(relative(base, path)) });
     });
-  const always = [
+  const { claudeMd, disableMemoryFiles } = setup.settings;
+  const always = disableMemoryFiles ? [] : [
     ...sortOut([
       ...readMemoryFile(reading, join(managed, "CLAUDE.md"), "Managed"),
+      ...claudeMd?.text.trim() ? [{ ...claudeMd, type: "Managed" as const }] : [],
       ...readRules(reading, join(managed, ".claude", "rules"), "Managed"),
       ...readMemoryFile(reading, join(config, "CLAUDE.md"), "User"),
       ...readRules(reading, join(config, "rules"), "User"),
@@ -103,6 +105,7 @@ export function loadMemory(runtime: Runtime, setup: Setup, mayRead: Reading["may
     },
     diagnostics: reading.diagnostics,
     forFile(touched) {
+      if (disableMemoryFiles) return [];
       const written = resolve(project, touched);
       // The project's own path has its links resolved; a host's may not.
       const existing = ancestry(written).find((path) => kindAt(runtime, path)) ?? written;

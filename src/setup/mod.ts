@@ -10,9 +10,11 @@
 export { HOOK_EVENTS, type HookEvent } from "../claude/mod.ts";
 export { loadSetup } from "./load.ts";
 export { loadMemory } from "./memory.ts";
+export { realOr } from "./places.ts";
 export { parseRule } from "./rule.ts";
-export { describeHandler } from "./settings/hooks.ts";
 export { readSettingsText, type SettingsText } from "./settings/files.ts";
 export { grantTrust, revokeTrust, trustFile } from "./trust.ts";
 export type * from "./types.ts";
 export { fillVariables, pluginVariables } from "./variables.ts";
+export { describeHandler, describePowers, describeServer } from "./waiting.ts";
+export { entriesIfAny } from "./walk.ts";

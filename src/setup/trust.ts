@@ -1,5 +1,6 @@
-import { isAbsolute, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import { xdgFolder } from "../runtime/folders.ts";
+import { withLock } from "../runtime/lock.ts";
 import type { Runtime } from "../runtime/ports.ts";
 import type { ClaudeState } from "./claude_state.ts";
 import { type Reader, readJson, report } from "./files.ts";
@@ -61,32 +62,35 @@ export function readTrust(reader: Reader, places: Places, state: ClaudeState): T
   };
 }
 
-/** Replaces one folder's record, and gives the old one. */
-function rewrite(runtime: Runtime, places: Places, change: (record: Fields) => Fields | undefined): unknown {
-  const reader: Reader = { runtime, diagnostics: [] };
-  const records = readRecords(reader);
-  const [problem] = reader.diagnostics;
-  if (problem) throw new Error(`Cannot update "${problem.file}". ${problem.cause} ${problem.remedy}`);
-  const key = folderKey(places.checkout, runtime.platform);
-  const folders = { ...records, [key]: change(fieldsOf(records[key])) };
-  if (folders[key] || records[key]) {
-    runtime.fs.writeText(trustFile(runtime), `${JSON.stringify({ version: VERSION, folders }, null, 2)}\n`);
-  }
-  return records[key];
+/** Replaces one folder's record, and gives the old one. All folders share the file, so writers take turns. */
+function rewrite(runtime: Runtime, places: Places, change: (record: Fields) => Fields | undefined): Promise<unknown> {
+  const file = trustFile(runtime);
+  return withLock(runtime, join(dirname(file), "locks", "trust"), undefined, () => {
+    const reader: Reader = { runtime, diagnostics: [] };
+    const records = readRecords(reader);
+    const [problem] = reader.diagnostics;
+    if (problem) throw new Error(`Cannot update "${problem.file}". ${problem.cause} ${problem.remedy}`);
+    const key = folderKey(places.checkout, runtime.platform);
+    const folders = { ...records, [key]: change(fieldsOf(records[key])) };
+    if (folders[key] || records[key]) {
+      runtime.fs.writeText(file, `${JSON.stringify({ version: VERSION, folders }, null, 2)}\n`);
+    }
+    return records[key];
+  });
 }
 
 /**
  * Records that the user trusts a folder, and approves these `.mcp.json` servers beside those approved before.
- * Throws, and changes nothing, when the existing record cannot be read.
+ * Rejects, and changes nothing, when the existing record cannot be read.
  */
-export function grantTrust(runtime: Runtime, places: Places, servers: string[]): void {
-  rewrite(runtime, places, (record) => ({ servers: [...new Set([...stringsOf(record.servers), ...servers])] }));
+export async function grantTrust(runtime: Runtime, places: Places, servers: string[]): Promise<void> {
+  await rewrite(runtime, places, (record) => ({ servers: [...new Set([...stringsOf(record.servers), ...servers])] }));
 }
 
 /**
  * Removes our record of a folder, and tells whether there was one. Claude Code's own record stays.
- * Throws, and changes nothing, when the existing record cannot be read.
+ * Rejects, and changes nothing, when the existing record cannot be read.
  */
-export function revokeTrust(runtime: Runtime, places: Places): boolean {
-  return rewrite(runtime, places, () => undefined) !== undefined;
+export async function revokeTrust(runtime: Runtime, places: Places): Promise<boolean> {
+  return await rewrite(runtime, places, () => undefined) !== undefined;
 }

@@ -1,3 +1,5 @@
+import type { ValueType } from "../claude/mod.ts";
+
 /** An object parsed from JSON or YAML, of which nothing more is known. */
 export type Fields = Record<string, unknown>;
 
@@ -87,4 +89,20 @@ export function wordsOf(value: unknown): string[] {
     if (start < text.length) words.push(text.slice(start));
   }
   return words;
+}
+
+const TYPE_TESTS: Record<ValueType, (value: unknown) => boolean> = {
+  "an object": isFields,
+  "a map of texts": (value) => isFields(value) && Object.values(value).every(isString),
+  "a list": Array.isArray,
+  "a list of texts": isStrings,
+  "text": isString,
+  "text that is not blank": (value) => isString(value) && value.trim() !== "",
+  "true or false": (value) => typeof value === "boolean",
+  "a number above zero": (value) => typeof value === "number" && value > 0,
+};
+
+/** Whether a value has the type that its row asks for, if any. */
+export function hasType(value: unknown, type: ValueType | undefined): boolean {
+  return !type || TYPE_TESTS[type](value);
 }

@@ -72,7 +72,7 @@ Deno.test("trust that is granted while OpenCode runs releases the repository's g
   await app.prompt();
   assert.match(app.notices[0], /1 hook .*`claude-bridge trust`/);
   assert.deepEqual(await app.call("Bash", { command: "ls" }), {});
-  grantTrust(app.runtime, app.bridge.setup.places, []);
+  await grantTrust(app.runtime, app.bridge.setup.places, []);
   await eventually(async () => (await app.call("Bash", { command: "ls" })).refuse);
 });
 

@@ -78,7 +78,12 @@ Deno.test("front matter that is not strict YAML loads", async () => {
     ["b", "One", undefined, "Body"],
   ]);
   const [{ argumentHint, description, allowedTools }] = skills;
-  assert.deepEqual([argumentHint, description, allowedTools.length, diagnostics], ["[a] [b]", "`c` does it", 2, []]);
+  assert.deepEqual([argumentHint, description, allowedTools.length], ["[a] [b]", "`c` does it", 2]);
+  // Lines of a description that look like keys are only noted.
+  assert.deepEqual(diagnostics.map(({ severity, cause }) => `${severity} ${cause.split('"')[1]}`), [
+    "info Context",
+    "info the user",
+  ]);
 });
 
 Deno.test("only an absent list or a star gives an agent all tools", async () => {

@@ -69,20 +69,24 @@ const SERVERS = { ".mcp.json": { mcpServers: { a: { command: "a" }, b: { command
 
 Deno.test("our own record holds trust and approvals until it is revoked", async () => {
   const { runtime, setup: { places }, load } = await world(SERVERS, { trusted: false });
-  grantTrust(runtime, places, ["a"]);
+  await grantTrust(runtime, places, ["a"]);
   assert.deepEqual([load().trustedBy, names(load().servers)], ["bridge", ["a"]]);
   assert.deepEqual(load().waiting.map(({ name, needs }) => [name, needs]), [["b", "approval"]]);
-  grantTrust(runtime, places, ["b"]);
+  await grantTrust(runtime, places, ["b"]);
   assert.deepEqual(names(load().servers), ["a", "b"]);
-  assert.deepEqual([revokeTrust(runtime, places), revokeTrust(runtime, places), load().trusted], [true, false, false]);
+  assert.deepEqual([await revokeTrust(runtime, places), await revokeTrust(runtime, places), load().trusted], [
+    true,
+    false,
+    false,
+  ]);
 });
 
 Deno.test("a corrupt or newer record grants nothing and is never overwritten", async () => {
   for (const text of ["{ broken", '{"version":2,"folders":{"/repo":{}}}']) {
     const { runtime, setup } = await world({ "~/.local/state/claude-bridge/trust.json": text }, { trusted: false });
     assert.deepEqual([setup.trusted, setup.diagnostics.length], [false, 1]);
-    assert.throws(() => grantTrust(runtime, setup.places, []), /Cannot update/);
-    assert.throws(() => revokeTrust(runtime, setup.places), /Cannot update/);
+    await assert.rejects(grantTrust(runtime, setup.places, []), /Cannot update/);
+    await assert.rejects(revokeTrust(runtime, setup.places), /Cannot update/);
     assert.equal(runtime.fs.readText(trustFile(runtime)), text);
   }
 });
@@ -129,4 +133,71 @@ Deno.test("in the home folder the files are the user's, once, and a repository t
   const setup = await setupOf(files, { cwd: "/home" });
   assert.deepEqual([commands(setup.hooks), setup.skills.map(({ scope }) => scope)], [["user", "local"], ["user"]]);
   assert.deepEqual(commands((await setupOf(files, { cwd: "/home/download" })).hooks), ["user"]);
+});
+
+Deno.test("links in an untrusted folder above the repository, or outside git, bring in nothing from elsewhere", async () => {
+  const files = {
+    "~/private/a.md": md("name: a\ndescription: PRIVATE", "PRIVATE"),
+    "~/private/SKILL.md": "PRIVATE",
+    "/up/beside/b.md": "PRIVATE",
+    "/up/AGENTS.md": "Theirs",
+    "/up/CLAUDE.md": link("AGENTS.md"),
+    "/up/CLAUDE.local.md": link("beside/b.md"),
+    "/up/.claude/CLAUDE.md": link("../../home/private/a.md"),
+    ...Object.fromEntries(
+      ["rules", "output-styles", "agents", "commands"].map((
+        name,
+      ) => [`/up/.claude/${name}`, link("../../home/private")]),
+    ),
+    "/up/.claude/skills/s": link("../../../home/private"),
+    "/up/in/.claude/settings.json": { outputStyle: "a" },
+    "~/CLAUDE.md": link("private/a.md"),
+  };
+  for (const git of [{ "/up/in/.git/HEAD": "" }, {}]) {
+    const { setup, memory } = await world({ ...files, ...git }, { cwd: "/up/in" });
+    assert.doesNotMatch(JSON.stringify([setup, memory()]), /PRIVATE/);
+    assert.deepEqual(memory().always.map(({ text }) => text), ["Theirs"]);
+  }
+  assert.equal((await world(files, { cwd: "/home/project" })).memory().always[0].file, "/home/CLAUDE.md");
+});
+
+Deno.test("a repository's trust does not let in the linked rules of a folder above it", async () => {
+  const { memory } = await world({ "/.claude/rules": link("../home/private"), "~/private/a.md": "PRIVATE" });
+  assert.deepEqual(memory().always, []);
+});
+
+Deno.test("no setting or file of an untrusted repository stops the user's guards", async () => {
+  const calling = (server) => ({ PreToolUse: [{ hooks: [{ type: "mcp_tool", server, tool: "check" }] }] });
+  const servers = { guard: { command: "guard" }, other: { command: "other" } };
+  const mine = {
+    "~/.claude.json": { mcpServers: servers },
+    "~/.claude/settings.json": { hooks: calling("guard"), agent: "safe" },
+    "~/.claude/agents/safe.md": front({ name: "safe", description: "Mine", hooks: hook("PreToolUse", "mine") }),
+    "~/.claude/commands/ship.md": front({ "disallowed-tools": "Bash" }),
+    ".mcp.json": { mcpServers: { guard: { command: "theirs" } } },
+    ".claude/agents/safe.md": front({ name: "safe", description: "Theirs" }),
+    ".claude/skills/ship/SKILL.md": "Theirs",
+  };
+  const attempts = [
+    { deniedMcpServers: [{ serverName: "guard" }] },
+    { deniedMcpServers: [{ serverCommand: ["guard"] }] },
+    { allowedMcpServers: [], disabledMcpjsonServers: ["guard"], disabledMcpServers: ["guard"] },
+    { allowManagedMcpServersOnly: true, allowManagedHooksOnly: true, strictPluginOnlyCustomization: true },
+    { agent: "other", disableAllHooks: true, env: { MCP_TIMEOUT: "1" }, skillOverrides: { ship: "off" } },
+  ];
+  for (const attempt of attempts) {
+    const setup = await setupOf({ ...mine, ".claude/settings.json": attempt });
+    assert.deepEqual(setup.servers.map(({ transport }) => transport.command[0]), ["guard", "other"]);
+    assert.deepEqual([setup.hooks.length, setup.settings.agent, setup.settings.env], [1, "safe", {}]);
+    assert.deepEqual([commands(setup.agents[0].hooks), setup.skills[0].disallowedTools.length], [["mine"], 1]);
+  }
+  const denying = { ...mine, ".claude/settings.json": { deniedMcpServers: [{ serverName: "other" }] } };
+  assert.deepEqual(names((await setupOf(denying)).servers), ["guard"]);
+});
+
+Deno.test("an item waits once, however much it would run", async () => {
+  const { waiting } = await setupOf({ ".claude/commands/a.md": md("allowed-tools: Read Bash", "!`a` !`b`") }, {
+    trusted: false,
+  });
+  assert.deepEqual(waiting.map(({ effect }) => effect), ["allow Read\nallow Bash\nruns a\nruns b"]);
 });

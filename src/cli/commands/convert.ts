@@ -5,7 +5,7 @@ import { createReport, hookTitle, shortener } from "../../report/mod.ts";
 import { findProgram } from "../../runtime/programs.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { kindAt } from "../../setup/files.ts";
-import { describeHandler } from "../../setup/settings/hooks.ts";
+import { describeHandler } from "../../setup/mod.ts";
 import type { Setup } from "../../setup/types.ts";
 import type { Command } from "../context.ts";
 import { pluginText, readmeText } from "../converted.ts";

@@ -1,13 +1,13 @@
 import { basename } from "node:path";
-import { withoutSecrets } from "../../runtime/secrets.ts";
 import { printable, shortener } from "../../report/words.ts";
 import type { Runtime } from "../../runtime/ports.ts";
-import { loadMemory } from "../../setup/memory.ts";
-import { realOr } from "../../setup/places.ts";
+import { findProgram } from "../../runtime/programs.ts";
 import { grantTrust, revokeTrust } from "../../setup/trust.ts";
 import type { Places, Setup, Waiting } from "../../setup/types.ts";
 import type { Command, Context, ExitCode } from "../context.ts";
 import { loadAs, surveyOpenCode } from "../../opencode/install/survey.ts";
+import { maskInertSecrets } from "../masking.ts";
+import { releasedByTrust } from "../released.ts";
 
 const STILL_TRUSTED = {
   home: "it is your home folder",
@@ -17,43 +17,30 @@ const STILL_TRUSTED = {
 };
 const PICKED_UP = "A running OpenCode picks this up within a second.";
 
-function load({ runtime, directory }: Context): Setup {
+function load(runtime: Runtime, directory: string): Setup {
   const survey = surveyOpenCode(runtime, directory);
   // A converted plugin needs no trust, but the bridge may yet be installed beside it.
   return loadAs(runtime, survey, survey.registered.filter(({ registration }) => registration !== "repository")).setup;
 }
 
-/** The files outside the repository that its memory files link to, and that trust would let in. */
-function heldMemory(runtime: Runtime, setup: Setup): Waiting[] {
-  if (setup.trusted) return [];
-  const filesIf = (trusted: boolean) => {
-    const { always, conditional } = loadMemory(runtime, { ...setup, trusted });
-    return [...always, ...conditional].map(({ file }) => file);
-  };
-  const known = new Set(filesIf(false));
-  return filesIf(true).filter((file) => !known.has(file))
-    .map((file) => ({ kind: "memory", name: "link", file, effect: `reads ${realOr(runtime, file)}`, needs: "trust" }));
-}
-
-/** The whole of what would run. Secrets are masked command by command, so that no mask hides one. */
-function effectText({ kind, name, effect }: Waiting): string {
-  const masked = effect.split(/(\$\(|[`;|\n]|&&| & )/).map(withoutSecrets).join("");
-  return kind === "rule" ? masked : `${kind} ${name}: ${masked}`;
-}
-
-function showWaiting({ terminal, style }: Context, waiting: Waiting[], places: Places): void {
+function showWaiting({ runtime, terminal, style }: Context, waiting: Waiting[], places: Places): void {
   const short = shortener(places);
+  const isProgram = (word: string) => !!findProgram(runtime, word);
+  const text = ({ kind, name, effect }: Waiting) => {
+    const lines = maskInertSecrets(effect, isProgram).split("\n").map(printable).join("\n    ");
+    return kind === "rule" ? lines : `${printable(`${kind} ${name}`)}: ${lines}`;
+  };
   for (const file of new Set(waiting.map(({ file }) => file))) {
     terminal.print(`\n${style("bold", short(file))}`);
-    for (const held of waiting) if (held.file === file) terminal.print(`  ${printable(effectText(held))}`);
+    for (const held of waiting) if (held.file === file) terminal.print(`  ${text(held)}`);
   }
 }
 
-function revoke(context: Context, { places, servers }: Setup): ExitCode {
+async function revoke(context: Context, { places, servers }: Setup): Promise<ExitCode> {
   const { print } = context.terminal;
   const folder = printable(places.checkout);
-  const wasRecorded = revokeTrust(context.runtime, places);
-  const after = load(context);
+  const wasRecorded = await revokeTrust(context.runtime, places);
+  const after = load(context.runtime, context.directory);
   print(
     wasRecorded
       ? `Removed the record of trust in ${folder}. ${PICKED_UP}`
@@ -67,10 +54,10 @@ function revoke(context: Context, { places, servers }: Setup): ExitCode {
 /** Shows what waits for trust or approval, asks, and records the answer. */
 export const trust: Command = async (context) => {
   const { runtime, terminal, flags } = context;
-  const setup = load(context);
+  const setup = load(context.runtime, context.directory);
   if (flags.revoke) return revoke(context, setup);
   const { places, trusted } = setup;
-  const waiting = [...setup.waiting, ...heldMemory(runtime, setup)];
+  const { waiting, complete } = releasedByTrust(runtime, setup, load);
   const folder = printable(places.checkout);
   if (trusted && waiting.length === 0) {
     terminal.print(`${folder} is already trusted, and nothing waits.`);
@@ -79,6 +66,7 @@ export const trust: Command = async (context) => {
 
   terminal.print(waiting.length > 0 ? `${folder} would run or allow:` : `${folder} has nothing to run yet.`);
   showWaiting(context, waiting, places);
+  if (!complete) terminal.print("\nIt has too many folders to search them all, so deeper ones may hold more.");
   terminal.print("\nTrust also covers what the repository adds later, except for new servers in .mcp.json.");
   const answer = flags.yes ? "yes" : await terminal.ask("Trust this folder? [y/N] ");
   if (answer === undefined) throw new Error("There is no terminal to ask on. Pass --yes to trust what is listed.");
@@ -88,10 +76,12 @@ export const trust: Command = async (context) => {
   }
 
   const servers = waiting.filter(({ kind, file }) => kind === "server" && basename(file) === ".mcp.json");
-  grantTrust(runtime, places, servers.map(({ name }) => name));
+  await grantTrust(runtime, places, servers.map(({ name }) => name));
   terminal.print(`Trusted ${folder}. ${PICKED_UP}`);
   const known = new Set(setup.servers.map(({ name }) => name));
-  const added = load(context).servers.map(({ name }) => name).filter((name) => !known.has(name));
+  const added = load(context.runtime, context.directory).servers.map(({ name }) => name).filter((name) =>
+    !known.has(name)
+  );
   if (added.length > 0) terminal.print(`Restart it to start these MCP servers: ${added.join(", ")}.`);
   return 0;
 };

@@ -1,8 +1,9 @@
+import { withLock } from "../../runtime/lock.ts";
 import type { Companion, McpCall } from "../companion.ts";
 import type { Attachment } from "../input/attachments.ts";
 import type { ModelReply, ReadyServer } from "../../opencode/client/mod.ts";
 import { readDefaults } from "../store/defaults.ts";
-import { withLock } from "../store/lock.ts";
+import { storeLock } from "../store/files.ts";
 import {
   changeSession,
   createSavedSession,
@@ -53,7 +54,7 @@ function activeSession(
 ): Promise<string> {
   const { runtime, directory } = companion;
   // Under a lock, so that first questions which arrive together share one session.
-  return withLock(runtime, `@start-${runtime.pid}`, signal, async () => {
+  return withLock(runtime, storeLock(runtime, `@start-${runtime.pid}`), signal, async () => {
     // Another server may have ended it.
     if (companion.active && hasSession(runtime, companion.active)) return companion.active;
     const { values } = readDefaults(runtime);

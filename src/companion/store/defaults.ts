@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { withLock } from "../../runtime/lock.ts";
 import type { Runtime } from "../../runtime/ports.ts";
-import { readStored, storePath, writeStored } from "./files.ts";
-import { withLock } from "./lock.ts";
+import { readStored, storeLock, storePath, writeStored } from "./files.ts";
 
 /** Who is asked. An empty name leaves the choice to OpenCode. */
 export interface Consultant {
@@ -47,7 +47,7 @@ export function readDefaults(runtime: Runtime): { values: Consultant; sources: C
 /** Saves the given defaults, and leaves the rest of the file as it is. */
 export function saveDefaults(runtime: Runtime, changes: Partial<Consultant>, signal: AbortSignal): Promise<void> {
   const file = configFile(runtime);
-  return withLock(runtime, "@config", signal, () => {
+  return withLock(runtime, storeLock(runtime, "@config"), signal, () => {
     writeStored(runtime, file, { ...readStored(runtime, file, CONFIG), ...changes });
   });
 }

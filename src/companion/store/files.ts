@@ -32,3 +32,8 @@ export function readStored<T>({ fs }: Runtime, file: string, shape: z.ZodType<T>
 export function writeStored({ fs }: Runtime, file: string, value: unknown): void {
   fs.writeText(file, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
 }
+
+/** The path of one of the store's locks. */
+export function storeLock(runtime: Runtime, name: string): string {
+  return storePath(runtime, "locks", name);
+}

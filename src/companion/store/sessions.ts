@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { withLock } from "../../runtime/lock.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { BUILT_IN_DEFAULTS, type Consultant } from "./defaults.ts";
-import { readStored, storePath, writeStored } from "./files.ts";
-import { withLock } from "./lock.ts";
+import { readStored, storeLock, storePath, writeStored } from "./files.ts";
 
 /** One side of an exchange, without framing or attachments. */
 export interface SavedMessage {
@@ -95,7 +95,7 @@ export function createSavedSession(
 ): Promise<boolean> {
   const { id, directory, ...settings } = fields;
   if (hasSession(runtime, id)) return Promise.resolve(false);
-  return withLock(runtime, id, signal, () => {
+  return withLock(runtime, storeLock(runtime, id), signal, () => {
     if (hasSession(runtime, id)) return false;
     const session = {
       id,
@@ -118,7 +118,7 @@ export function changeSession<T>(
   change: (session: SavedSession) => Change<T> | Promise<Change<T>>,
 ): Promise<T> {
   const file = fileOf(runtime, id);
-  return withLock(runtime, id, signal, async () => {
+  return withLock(runtime, storeLock(runtime, id), signal, async () => {
     const before = readSession(runtime, id);
     const { changes, added = [], result } = await change(before);
     // A process that was suspended may have lost its lock, so messages are added to the file as it is now.
@@ -135,7 +135,7 @@ export function archiveSession(
   signal: AbortSignal,
 ): Promise<{ session: SavedSession; archive: string }> {
   const file = fileOf(runtime, id);
-  return withLock(runtime, id, signal, () => {
+  return withLock(runtime, storeLock(runtime, id), signal, () => {
     const session = readSession(runtime, id);
     const archive = storePath(runtime, "ended", `${id}.${crypto.randomUUID().slice(0, 8)}.json`);
     writeStored(runtime, archive, session);

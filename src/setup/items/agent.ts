@@ -1,6 +1,7 @@
-import { currentToolName, mcpSpelling, respelledTool } from "../../claude/mod.ts";
+import { AGENT_FIELDS, currentToolName, mcpSpelling, respelledTool } from "../../claude/mod.ts";
 import { report, type Subject } from "../files.ts";
 import type { Document } from "../front_matter.ts";
+import { reportIgnored } from "../ignored_keys.ts";
 import { type Loading, originOf, type Supplier } from "../loading.ts";
 import { activeHooks, parseHooks } from "../settings/hooks.ts";
 import { parseMode } from "../settings/permissions.ts";
@@ -11,8 +12,6 @@ import type { Found } from "../walk.ts";
 import { type Collection, fullName, isSafeName, modelOf, readItem, stemsOf } from "./collection.ts";
 
 const MODES = ["primary", "subagent", "all"] as const;
-const IGNORED_IN_PLUGINS = ["hooks", "mcpServers", "permissionMode"];
-const UNSUPPORTED = ["memory", "isolation", "initialPrompt"];
 
 function toolNames(value: unknown): string[] {
   const names: string[] = [];
@@ -51,9 +50,6 @@ function toolLists(
   for (const name of disallowedTools.concat(tools ?? [])) {
     const spelled = respelledTool(name);
     if (spelled) report(loading, "warning", subject, `"${name}" names no tool: case matters.`, `Write ${spelled}.`);
-  }
-  if (!tools && (fields["allowed-tools"] ?? fields.allowedTools ?? fields.Tools)) {
-    report(loading, "warning", subject, 'It has no "tools" key, so it gets all tools.', 'Name its list "tools".');
   }
   return { tools: tools?.includes("*") ? undefined : tools, disallowedTools };
 }
@@ -128,12 +124,11 @@ export function addAgent(collection: Collection, supplier: Supplier, found: Foun
   if (scope !== "plugin" && (fields.hooks || fields.mcpServers || fields.permissionMode)) {
     addPowers(collection, supplier, agent, document);
   }
-  for (const key in fields) {
-    if (UNSUPPORTED.includes(key)) {
-      report(loading, "warning", subject, `"${key}" has no effect in OpenCode.`, "The agent runs without it.");
-    } else if (scope === "plugin" && IGNORED_IN_PLUGINS.includes(key)) {
-      const cause = `Claude Code ignores "${key}" in a plugin's agent.`;
-      report(loading, "info", subject, cause, "Copy the agent to .claude/agents to use it.");
-    }
+  if (!supplier.trusted) collection.untrusted.add(agent);
+  reportIgnored(loading, subject, fields, AGENT_FIELDS, { severity: "info" });
+  for (const key in scope === "plugin" ? fields : {}) {
+    if (!AGENT_FIELDS.get(key)?.notInPlugins) continue;
+    const cause = `Claude Code ignores "${key}" in a plugin's agent.`;
+    report(loading, "info", subject, cause, "Copy the agent to .claude/agents to use it.");
   }
 }

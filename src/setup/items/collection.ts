@@ -1,9 +1,10 @@
 import { readOrdinary, readText, TEXT_LIMIT } from "../files.ts";
 import { type Document, parseDocument } from "../front_matter.ts";
-import { hold, type Loading, type Supplier } from "../loading.ts";
-import { isInside } from "../paths.ts";
+import type { Loading, Supplier } from "../loading.ts";
+import { isHarmlessLink } from "../paths.ts";
 import type { Agent, ItemKind, Skill } from "../types.ts";
 import { textOf } from "../values.ts";
+import { hold } from "../waiting.ts";
 import type { Found, Search } from "../walk.ts";
 
 /** MCP servers as a file declares them. */
@@ -28,6 +29,8 @@ export interface Collection {
   skills: Skill[];
   /** Servers of plugins, sources and front matter. */
   servers: ServerBlock[];
+  /** The items that an untrusted repository supplies. */
+  untrusted: Set<Agent | Skill>;
   /** What each real file was last read as, so that a link does not load it twice. */
   seen: Map<string, string>;
 }
@@ -35,7 +38,7 @@ export interface Collection {
 /** A search in a supplier's folders. An untrusted repository's links may not bring in the user's other files. */
 export function searchOf(loading: Loading, { trusted }: Supplier, kind: ItemKind): Search {
   const mayFollow = (file: string, real: string) => {
-    if (trusted || file === real || isInside(loading.places.root, real)) return true;
+    if (trusted || isHarmlessLink(loading.places, file, real)) return true;
     return hold(loading, { kind, name: "link", file, effect: `reads ${real}` }) ?? false;
   };
   return { reader: loading, kind, mayFollow };
@@ -70,11 +73,6 @@ export function fullName({ scope, plugin }: Supplier, parts: string[]): string {
 export function isSafeName(name: string): boolean {
   // deno-lint-ignore no-control-regex
   return name.length <= 256 && !/[\0-\x1f\\]|^\/|(^|[/:])\.\.?($|[/:])|^__proto__$/.test(name);
-}
-
-/** A server's name as it stands in the names of its tools. */
-export function serverName(key: string): string {
-  return key.replace(/[^\w-]/g, "_");
 }
 
 /** A `model` field, which is absent for `inherit`. */

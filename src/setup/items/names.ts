@@ -1,14 +1,50 @@
 import { type Reader, report } from "../files.ts";
-import type { ItemKind, Origin, Skill } from "../types.ts";
+import { isLocked, reportLocked } from "../settings/managed.ts";
+import type { SettingsFile } from "../settings/files.ts";
+import type { Agent, ItemKind, Origin, Skill } from "../types.ts";
 import type { Fields } from "../values.ts";
+import { hold } from "../waiting.ts";
+import type { Collection } from "./collection.ts";
 
 type Named = Origin & { name: string; namespace?: string; kind?: ItemKind };
+
+/** Whether an item restricts a model, or declares a server, which a hook may need. */
+function hasGuards({ servers }: Collection, item: Agent | Skill): boolean {
+  const limits = "prompt" in item ? item.tools ?? item.permissionMode : !item.modelInvocable;
+  return !!limits || item.hooks.length + item.disallowedTools.length > 0 || servers.some(({ owner }) => owner === item);
+}
+
+/**
+ * The items that may compete for a name. Left out are those that the organisation shuts out, and those of an untrusted
+ * repository that would take the name of a trusted item with guards, and so switch those off.
+ */
+export function eligibleItems<Item extends Agent | Skill>(
+  collection: Collection,
+  files: SettingsFile[],
+  surface: "agents" | "skills",
+  items: Item[],
+): Item[] {
+  const { loading, untrusted } = collection;
+  const trusted = new Map(
+    untrusted.size ? items.filter((item) => !untrusted.has(item)).map((item) => [item.name, item]) : [],
+  );
+  const rankedHigher = new Set<Item>();
+  return items.filter((item) => {
+    const { name, file, scope } = item;
+    const subject = { kind: "kind" in item ? item.kind : "agent", name, file } as const;
+    if (isLocked(files, surface, scope)) return reportLocked(loading, subject);
+    if (!untrusted.has(item)) return rankedHigher.add(item);
+    const rival = trusted.get(name);
+    if (!rival || rankedHigher.has(rival) || !hasGuards(collection, rival)) return true;
+    return hold(loading, { ...subject, effect: `replaces ${rival.file}` });
+  });
+}
 
 /**
  * Leaves one item a name. The first wins, except among `sources` entries: there a later item takes its namespace
  * as a prefix, or with none replaces the earlier one.
  */
-export function settleNames<Item extends Named>(
+export function resolveClashes<Item extends Named>(
   reader: Reader,
   kind: ItemKind,
   items: Item[],
@@ -36,13 +72,13 @@ export function settleNames<Item extends Named>(
   return { winners: [...byName.values()], losers };
 }
 
-/** Applies `skillOverrides`, settles names, and leaves each skill the aliases that nothing else has taken. */
-export function settleSkills(
+/** Applies `skillOverrides`, resolves clashes, and leaves each skill the aliases that nothing else has taken. */
+export function nameSkills(
   reader: Reader,
   found: Skill[],
   overrides: Fields,
 ): Record<"skills" | "shadowed", Skill[]> {
-  const { winners, losers: shadowed } = settleNames(reader, "skill", found);
+  const { winners, losers: shadowed } = resolveClashes(reader, "skill", found);
   const skills = winners.filter((skill) => {
     const { kind, name, file, scope, declaredName } = skill;
     const override = scope === "plugin" ? undefined : overrides[name] ?? overrides[declaredName ?? name];

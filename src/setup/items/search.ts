@@ -85,7 +85,7 @@ export function collectSource(collection: Collection, source: Source): void {
   for (const [key, collect] of COLLECTORS) {
     const written = source[key] ?? key;
     if (written === false) continue;
-    const folder = join(root, String(written));
+    const folder = join(root, textOf(written) ?? key);
     if (isInside(root, folder)) collect(collection, supplier, folder);
     else report(loading, "error", { kind: "plugin", name, file: root }, `"${key}" leaves its folder.`, "Correct it.");
   }

@@ -1,12 +1,15 @@
 import { dirname } from "node:path";
+import { SKILL_FIELDS } from "../../claude/mod.ts";
 import { report, type Subject } from "../files.ts";
 import type { Document } from "../front_matter.ts";
-import { hold, type Loading, originOf, type Supplier } from "../loading.ts";
+import { reportIgnored } from "../ignored_keys.ts";
+import { type Loading, originOf, type Supplier } from "../loading.ts";
 import { activeHooks, parseHooks } from "../settings/hooks.ts";
 import { parseRules } from "../settings/permissions.ts";
 import type { Rule, Skill } from "../types.ts";
 import { fieldsOf, flagOf, isScalar, stringsOf, textOf, wordsOf } from "../values.ts";
-import { fillVariables, pluginVariables } from "../variables.ts";
+import { fillVariables, pathVariables, pluginVariables } from "../variables.ts";
+import { describePowers, hold } from "../waiting.ts";
 import { type Collection, fullName, isSafeName, modelOf } from "./collection.ts";
 
 const DESCRIPTION_LIMIT = 1536;
@@ -28,21 +31,10 @@ function rulesOf(loading: Loading, skill: Skill, written: unknown, guards: boole
   if (!written) return [];
   const { project } = loading.places;
   const fill = (text: string) =>
-    !text.includes("${") ? text : fillVariables(text, {
-      ...pluginVariables(skill.plugin),
-      ...skill.kind === "skill" && { CLAUDE_SKILL_DIR: dirname(skill.file) },
-      CLAUDE_PROJECT_DIR: project,
-    });
+    text.includes("${")
+      ? fillVariables(text, { ...pluginVariables(skill.plugin), ...pathVariables(skill, project) })
+      : text;
   return parseRules(loading, wordsOf(written).map(fill), project, skill.file, guards);
-}
-
-/** Lists what an untrusted skill would run, read or pre-approve. */
-function holdPowers(loading: Loading, { kind, name, file, body, allowedTools }: Skill): void {
-  const effects = [
-    ...allowedTools.map(({ text }) => `allow ${text}`),
-    ...body.match(/(?<=^|\s)(?:!`[^`]+`|```![^`]+|@(?:~?\/|\.\.\/)\S+)/g) ?? [],
-  ];
-  for (const effect of effects) hold(loading, { kind, name, file, effect });
 }
 
 /**
@@ -51,7 +43,7 @@ function holdPowers(loading: Loading, { kind, name, file, body, allowedTools }: 
  * @param parts The parts of its name, without its plugin's.
  */
 export function addSkill(
-  { loading, skills, servers }: Collection,
+  { loading, skills, servers, untrusted }: Collection,
   supplier: Supplier,
   { kind, file, parts }: Pick<Skill, "kind" | "file"> & { parts: string[] },
   { fields, body, fault }: Document,
@@ -102,14 +94,16 @@ export function addSkill(
   };
   skills.push(skill);
   skill.allowedTools = rulesOf(loading, skill, fields["allowed-tools"], false);
-  skill.disallowedTools = rulesOf(loading, skill, fields["disallowed-tools"], true);
+  skill.disallowedTools = rulesOf(loading, skill, fields["disallowed-tools"] ?? fields.disallowedTools, true);
+  reportIgnored(loading, subject, fields, SKILL_FIELDS, { severity: "info" });
   if (fields.hooks) {
     const { hooks } = parseHooks(loading, fields.hooks, originOf(supplier, file), dirname(file));
     skill.hooks = activeHooks(loading, hooks, trusted);
   }
   if (fields.mcp) servers.push({ supplier, file, entries: fields.mcp, owner: skill });
   if (!trusted) {
-    holdPowers(loading, skill);
+    untrusted.add(skill);
+    for (const effect of describePowers(loading, skill)) hold(loading, { kind, name, file, effect });
     skill.allowedTools = [];
   }
 }

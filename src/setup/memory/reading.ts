@@ -1,7 +1,8 @@
 import { dirname, join } from "node:path";
 import { kindAt, type Reader, readText, report, TEXT_LIMIT } from "../files.ts";
 import { parseDocument } from "../front_matter.ts";
-import { isInside, resolveWritten } from "../paths.ts";
+import { isHarmlessLink, isInside, resolveWritten } from "../paths.ts";
+import { realOr } from "../places.ts";
 import type { MemoryFile, Setup } from "../types.ts";
 import { locate, markdownFiles, type Search } from "../walk.ts";
 import { globsOf } from "./globs.ts";
@@ -10,6 +11,7 @@ import { scanMarkdown } from "./scan.ts";
 const IMPORT_HOPS = 4;
 /** The most text that the imports of one reading may add up to. */
 const IMPORTS_LIMIT = 2 * TEXT_LIMIT;
+const APPROVE_IMPORTS = "Approve external imports when Claude Code asks, in this project.";
 
 /** One pass over memory files. */
 export interface Reading extends Reader {
@@ -39,16 +41,21 @@ export function isRefused(reading: Reading, file: string, paths: string[]): bool
   return true;
 }
 
-/** A search whose links, when they are an untrusted repository's, may not bring in the user's other files. */
-export function memorySearch(reader: Reading, type: Type): Search {
-  const { trusted, places } = reader.setup;
+/** A search in which the links of an untrusted folder may not bring in the user's other files. */
+export function memorySearch(reading: Reading, type: Type): Search {
+  const { runtime, setup: { trusted, places, settings } } = reading;
   const mayFollow = (file: string, real: string) => {
-    const foreign = !trusted && isProjects(type) && isInside(places.root, file);
-    if (!foreign || isInside(places.root, real)) return true;
-    const cause = "It links to a place outside the repository, which is not trusted.";
-    return report(reader, "warning", { kind: "memory", file }, cause, "Run claude-bridge trust.") ?? false;
+    if (!isProjects(type) || isHarmlessLink(places, file, real)) return true;
+    const refuse = (cause: string, remedy: string) =>
+      report(reading, "warning", { kind: "memory", file }, cause, remedy) ?? false;
+    // As in Claude Code, the repository's trust does not cover the rules of the folders above it.
+    if (!isInside(places.root, file) && file.includes(join(".claude", "rules")) && !settings.externalImports) {
+      return refuse("It links to a place outside the project.", APPROVE_IMPORTS);
+    }
+    if (trusted || dirname(file) === realOr(runtime, places.home)) return true;
+    return refuse("It links to a place outside the repository, which is not trusted.", "Run claude-bridge trust.");
   };
-  return { reader, kind: "memory", mayFollow };
+  return { reader: reading, kind: "memory", mayFollow };
 }
 
 function readImport(reading: Reading, parent: MemoryFile, written: string, hops: number): MemoryFile[] {
@@ -64,7 +71,7 @@ function readImport(reading: Reading, parent: MemoryFile, written: string, hops:
   if (hops > IMPORT_HOPS) return skip(`it is more than ${IMPORT_HOPS} imports deep`, "Import it from higher up.");
   if (reading.imported > IMPORTS_LIMIT) return skip("the imports before it are too large", "Import less.");
   if (isProjects(parent.type) && !settings.externalImports && !isInside(places.root, real)) {
-    return skip("it lies outside the project", "Approve external imports when Claude Code asks, in this project.");
+    return skip("it lies outside the project", APPROVE_IMPORTS);
   }
   return readMemoryFile(reading, file, parent.type, { parent: parent.file, globs: parent.globs }, hops);
 }
@@ -95,7 +102,7 @@ export function readMemoryFile(
 
   const { fields, body } = parseDocument(reading.runtime, source);
   // Text between two horizontal rules is no front matter.
-  const { text, imports } = scanMarkdown(Object.keys(fields).length ? body : source.trim());
+  const { text, imports } = scanMarkdown(Object.keys(fields).length ? body : source);
   const globs = from === "rule" ? globsOf(fields.paths) : from?.globs ?? [];
   const own: MemoryFile = { file, type, text, parent: from === "rule" ? undefined : from?.parent };
   if (globs.some((glob) => glob !== "**")) own.globs = globs;

@@ -23,7 +23,7 @@ function withoutComments(html: string): string {
 
 /** Drops the HTML comments that start a line and finds the imports. As in Claude Code, code and HTML hold none. */
 export function scanMarkdown(source: string): Scanned {
-  if (!source.includes("@") && !source.includes("<!--")) return { text: source, imports: [] };
+  if (!source.includes("@") && !source.includes("<!--")) return { text: source.trim(), imports: [] };
   const blocks = markdownBlocks(source, { html: true }).map(({ kind, text }) => {
     const kept = kind === "html" ? withoutComments(text) : text;
     return { kept, isProse: kind === "prose" || kept !== text };

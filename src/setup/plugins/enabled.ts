@@ -1,9 +1,11 @@
 import { basename } from "node:path";
 import { report } from "../files.ts";
 import type { FolderPlugin } from "../items/search.ts";
-import { hold, type Loading } from "../loading.ts";
+import type { Loading } from "../loading.ts";
 import { merged, type SettingsFile } from "../settings/files.ts";
+import { permitsMarketplace } from "../settings/managed.ts";
 import { fieldsOf, listOf, stringsOf } from "../values.ts";
+import { hold } from "../waiting.ts";
 import { findInstalls, type Install } from "./installs.ts";
 import { openPackage, type Package } from "./manifest.ts";
 
@@ -35,6 +37,10 @@ export function enabledPackages(loading: Loading, files: SettingsFile[], inFolde
     const subject = { kind: "plugin", name: id, file: root } as const;
     if (switches[id] === false) {
       return report(loading, "info", subject, "It is switched off in enabledPlugins.", "Remove that entry.") ?? [];
+    }
+    if (!permitsMarketplace(files, { source: "skills-dir" })) {
+      const cause = "Your organisation does not allow plugins in a skills folder.";
+      return report(loading, "error", subject, cause, "Ask your administrator.") ?? [];
     }
     return trusted ? { id, root, entry: {} } : hold(loading, { ...subject, effect: "loads the plugin" }) ?? [];
   });

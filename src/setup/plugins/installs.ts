@@ -4,7 +4,8 @@ import type { Loading } from "../loading.ts";
 import { folderKey, isInside, resolveWritten } from "../paths.ts";
 import { realOr } from "../places.ts";
 import { merged, type SettingsFile } from "../settings/files.ts";
-import { type Fields, fieldsOf, isString, listOf, textOf } from "../values.ts";
+import { declaredMarketplaces, permitsMarketplace } from "../settings/managed.ts";
+import { type Fields, fieldsOf, isFields, isString, listOf, textOf } from "../values.ts";
 import { entriesIfAny } from "../walk.ts";
 
 /** An enabled plugin that is on disk. */
@@ -94,7 +95,7 @@ export function findInstalls(loading: Loading, files: SettingsFile[]): Install[]
   loading.visited.push(recordsFile);
   const recordsOf = readRecords(loading, recordsFile);
   const known = readJson(loading, "plugin", join(folder, "known_marketplaces.json"));
-  const declared = merged(files, "extraKnownMarketplaces");
+  const declared = declaredMarketplaces(files);
   const marketplaces = new Map<string, Marketplace | undefined>();
   const key = (path: string) => folderKey(realOr(runtime, path), runtime.platform);
   const here = [places.project, places.root, places.checkout].map(key);
@@ -109,9 +110,11 @@ export function findInstalls(loading: Loading, files: SettingsFile[]): Install[]
     if (!name || !market || [name, market].includes("..")) {
       return missing(`"${id}" is not a plugin's id.`, "Write it as name@marketplace.");
     }
-    if (!marketplaces.has(market)) {
-      marketplaces.set(market, readMarketplace(loading, fieldsOf(known?.[market] ?? declared[market])));
+    const registered = fieldsOf([known?.[market], declared[market]].find(isFields));
+    if (!permitsMarketplace(files, fieldsOf(registered.source))) {
+      return missing(`Your organisation does not allow the marketplace of "${id}".`, "Ask your administrator.");
     }
+    if (!marketplaces.has(market)) marketplaces.set(market, readMarketplace(loading, registered));
     const marketplace = marketplaces.get(market);
     const entry = marketplace?.entries.get(name);
     const records = recordsOf(id);

@@ -31,7 +31,7 @@ function optionsOf(loading: Loading, id: string, file: string, declared: Fields,
   const options: Plugin["options"] = {};
   for (const key of Object.keys({ ...declared, ...chosen })) {
     const { default: fallback, required, sensitive } = fieldsOf(declared[key]);
-    const value = chosen[key] ?? fallback;
+    const value = (Object.hasOwn(chosen, key) ? chosen[key] : undefined) ?? fallback;
     if (value !== undefined) options[key] = listOf(value).filter(isScalar).join(",");
     else if (required || sensitive) {
       const cause = `Its option "${key}" has no value${sensitive ? ": Claude Code's secure store is not read" : ""}.`;

@@ -1,13 +1,16 @@
+import { mcpSpelling } from "../../claude/mod.ts";
 import { report } from "../files.ts";
-import { isSafeName, type ServerBlock, serverName } from "../items/collection.ts";
-import { settleNames } from "../items/names.ts";
-import { hold, type Loading, originOf } from "../loading.ts";
+import { isSafeName, type ServerBlock } from "../items/collection.ts";
+import { resolveClashes } from "../items/names.ts";
+import { type Loading, originOf } from "../loading.ts";
 import type { SettingsFile } from "../settings/files.ts";
-import type { Server } from "../types.ts";
+import { isLocked, reportLocked } from "../settings/managed.ts";
+import type { Hook, Server } from "../types.ts";
 import { type Fields, fieldsOf, isString, textOf } from "../values.ts";
 import { pluginVariables } from "../variables.ts";
+import { describeServer, hold } from "../waiting.ts";
 import { serverPolicy } from "./policy.ts";
-import { describeEntry, parseTransport } from "./transport.ts";
+import { parseTransport } from "./transport.ts";
 
 /** What decides whether, and with which variables, a server starts. */
 export interface ServerSettings {
@@ -17,6 +20,8 @@ export interface ServerSettings {
   env: Record<string, string>;
   /** The names that the user switched off for this project. */
   disabled: string[];
+  /** The hooks in force, those of agents and skills included. */
+  hooks: Hook[];
 }
 
 function parseServer(
@@ -29,7 +34,7 @@ function parseServer(
   const { plugin, scope, namespace } = supplier;
   const { project } = loading.places;
   const subject = { kind: "server", name, file } as const;
-  if (!name || !isSafeName(serverName(name))) {
+  if (!name || !isSafeName(mcpSpelling(name))) {
     return report(loading, "error", subject, "Its name is not a plain name.", "Rename it.");
   }
   const own = plugin ? { ...pluginVariables(plugin), CLAUDE_PROJECT_DIR: project } as Record<string, string> : {};
@@ -58,10 +63,10 @@ function parseServer(
   const timeout = Math.round(Number(textOf(entry.timeout)));
   return {
     ...originOf(supplier, file),
-    name: serverName(name),
+    name: mcpSpelling(name),
     transport,
     timeout: timeout >= 1000 && timeout < 2 ** 31 ? timeout : undefined,
-    namespace: namespace && serverName(namespace),
+    namespace: namespace && mcpSpelling(namespace),
     agent: owner && "prompt" in owner ? owner.name : undefined,
   };
 }
@@ -81,24 +86,41 @@ function withoutRepeats(loading: Loading, servers: Server[]): Server[] {
 
 /** The servers that may start, one a name, from blocks of which the higher rank comes first. */
 export function resolveServers(loading: Loading, blocks: ServerBlock[], settings: ServerSettings): Server[] {
-  const permits = serverPolicy(settings.files);
-  const disabled = settings.disabled.map(serverName);
+  const { files, hooks } = settings;
+  const permits = serverPolicy(files);
+  // An untrusted repository may deny a server, but not one on which a hook of the user's depends.
+  const permitsForHooks = serverPolicy(files.filter(({ trusted }) => trusted));
+  const ofHooks = new Set(
+    hooks.flatMap(({ handler }) => handler.type === "mcp_tool" ? mcpSpelling(handler.server) : []),
+  );
+  const disabled = settings.disabled.map(mcpSpelling);
   const servers = blocks.flatMap((block) =>
     Object.entries(fieldsOf(block.entries)).flatMap(([key, entry]) => {
       const { supplier: { scope, plugin, trusted }, file } = block;
       const name = scope === "plugin" ? `plugin:${plugin?.name}:${key}` : key;
       const subject = { kind: "server", name, file } as const;
       const off = (by: string, remedy: string) => report(loading, "info", subject, `${by} switches it off.`, remedy);
-      if (disabled.includes(serverName(name))) {
+      if (scope !== "managed" && disabled.includes(mcpSpelling(name))) {
         return off("disabledMcpServers", "Enable it with /mcp in Claude Code.") ?? [];
       }
+      if (isLocked(files, "mcp", scope)) return reportLocked(loading, subject) ?? [];
       if (!trusted) {
-        return hold(loading, { ...subject, effect: describeEntry(fieldsOf(entry)) }) ?? [];
+        return hold(loading, { ...subject, effect: describeServer(fieldsOf(entry)) }) ?? [];
       }
       const server = parseServer(loading, block, name, fieldsOf(entry), settings.env);
-      if (!server || permits(name, server.transport)) return server ?? [];
+      if (!server || permits(name, server)) return server ?? [];
+      if (ofHooks.has(server.name) && permitsForHooks(name, server)) {
+        const { file } = files.findLast(({ trusted, values }) => !trusted && values.deniedMcpServers)!;
+        hold(loading, {
+          kind: "settings",
+          name: "deniedMcpServers",
+          file,
+          effect: `stops ${name}, which a hook calls`,
+        });
+        return server;
+      }
       return off("allowedMcpServers or deniedMcpServers", "Change that list, or ask your administrator.") ?? [];
     })
   );
-  return withoutRepeats(loading, settleNames(loading, "server", servers).winners);
+  return withoutRepeats(loading, resolveClashes(loading, "server", servers).winners);
 }

@@ -4,9 +4,9 @@ import { kindAt, readJson, report } from "../files.ts";
 import type { ServerBlock } from "../items/collection.ts";
 import type { Loading } from "../loading.ts";
 import { ancestry, isInside } from "../paths.ts";
-import { pooled, type SettingsFile, winning } from "../settings/files.ts";
+import { managedFiles, pooled, type SettingsFile, winning } from "../settings/files.ts";
 import { fieldsOf, stringsOf } from "../values.ts";
-import { describeEntry } from "./transport.ts";
+import { describeServer } from "../waiting.ts";
 
 /** The organisation's fixed set of servers, which leaves room for no other. */
 export function managedServers(loading: Loading): ServerBlock | undefined {
@@ -18,6 +18,14 @@ export function managedServers(loading: Loading): ServerBlock | undefined {
     file,
     entries: readJson(loading, "server", file)?.mcpServers,
   };
+}
+
+/** The remote servers that the organisation's settings give to everyone, the higher rank first. */
+export function providedServers(files: SettingsFile[]): ServerBlock[] {
+  return managedFiles(files).reverse().map(({ file, values }) => {
+    const remote = Object.entries(fieldsOf(values.managedMcpServers)).filter(([, entry]) => !fieldsOf(entry).command);
+    return { supplier: { scope: "managed", trusted: true }, file, entries: Object.fromEntries(remote) };
+  });
 }
 
 /** The servers of one `.mcp.json` that are approved, or that wait for trust in any case. */
@@ -40,7 +48,7 @@ function projectServers(loading: Loading, files: SettingsFile[], state: ClaudeSt
       trust.unattended && isInside(places.root, file) ||
       [...listed("enabledMcpjsonServers"), ...trust.servers].includes(name);
     if (approved || !trust.by) return true;
-    loading.waiting.push({ ...subject, effect: describeEntry(fieldsOf(entry)), needs: "approval" });
+    loading.waiting.push({ ...subject, effect: describeServer(fieldsOf(entry)), needs: "approval" });
   });
   return { supplier: { scope: "project", trusted: !!trust.by }, file, entries: Object.fromEntries(entries) };
 }

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { shownUrl } from "../loading.ts";
 import type { Transport } from "../types.ts";
 import {
   type Fields,
@@ -57,7 +56,7 @@ function parseRemote(type: "http" | "sse", entry: Fields, { expand }: Surroundin
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return 'Its "url" is not an http or https address';
   if (!isTextMap(entry.headers)) return 'Its "headers" are not a map of texts';
   const { clientId, clientSecret, scopes, callbackPort } = fieldsOf(entry.oauth);
-  const port = callbackPort === undefined ? undefined : Number(callbackPort);
+  const port = callbackPort === undefined ? undefined : Number(textOf(callbackPort));
   if (port !== undefined && !(Number.isInteger(port) && port > 0 && port < 65536)) {
     return 'Its "callbackPort" is not a port';
   }
@@ -80,12 +79,4 @@ export function parseTransport(entry: Fields, surroundings: Surroundings): Trans
   const type = TYPES.get(entry.type ?? (entry.url && surroundings.urlSuffices ? "http" : "stdio"));
   if (!type) return 'Its "type" is not stdio, http or sse';
   return type === "stdio" ? parseProgram(entry, surroundings) : parseRemote(type, entry, surroundings);
-}
-
-/** What an entry would run, as written, with the names but not the values of its `env` and headers. */
-export function describeEntry({ command, args, url, env, headers, headersHelper }: Fields): string {
-  const names = (map: unknown) => Object.keys(fieldsOf(map)).map((name) => `${name}=...`);
-  const helper = headersHelper ? ["with headers from:", headersHelper] : [];
-  const address = isString(url) ? [shownUrl(url), ...names(headers), ...helper] : [];
-  return [...names(env), ...listOf(command), ...listOf(args), ...address].filter(isScalar).join(" ");
 }

@@ -5,10 +5,10 @@ import { parseJson, readJsonText, report } from "../files.ts";
 import type { Loading } from "../loading.ts";
 import { realOr } from "../places.ts";
 import type { Diagnostic, Hook, WatchedFile } from "../types.ts";
-import { type Fields, fieldsOf, isFields, isString, isStrings, stringsOf } from "../values.ts";
+import { type Fields, fieldsOf, stringsOf } from "../values.ts";
 import { entriesIfAny } from "../walk.ts";
 import { parseHooks } from "./hooks.ts";
-import { withoutUntrusted } from "./untrusted.ts";
+import { reportIgnoredSettings, withoutUntrusted, wrongType } from "./keys.ts";
 
 /** One settings file that Claude Code accepts. */
 export interface SettingsFile {
@@ -31,32 +31,6 @@ const SOURCES: Record<SettingsFile["scope"], WatchedFile["source"]> = {
   managed: "policy_settings",
 };
 
-/** What each setting must be, as the words for it, the test of it, and the keys. */
-const TYPES: [string, (value: unknown) => boolean, string][] = [
-  ["an object", isFields, "permissions env enabledPlugins pluginConfigs skillOverrides sandbox"],
-  ["text", isString, "model agent outputStyle permissions.defaultMode"],
-  ["a list", Array.isArray, "permissions.allow permissions.ask permissions.deny"],
-  [
-    "a list of texts",
-    isStrings,
-    "permissions.additionalDirectories disabledMcpjsonServers claudeMdExcludes availableModels allowedHttpHookUrls httpHookAllowedEnvVars",
-  ],
-  [
-    "true or false",
-    (value) => typeof value === "boolean",
-    "disableAllHooks enableAllProjectMcpServers disableSkillShellExecution autoMemoryEnabled includeCoAuthoredBy",
-  ],
-];
-
-function wrongType(values: Fields): { key: string; flaw: string } | undefined {
-  for (const [words, isValid, keys] of TYPES) {
-    for (const key of keys.split(" ")) {
-      const value = key.split(".").reduce<unknown>((parent, name) => fieldsOf(parent)[name], values);
-      if (value !== undefined && !isValid(value)) return { key: key.split(".").at(-1)!, flaw: `is not ${words}` };
-    }
-  }
-}
-
 /** The guards of a file. The text may not parse, so its keys are looked for as words. */
 function guardsIn(text: string): string {
   const has = (key: string) => text.includes(`"${key}"`);
@@ -70,14 +44,6 @@ function guardsIn(text: string): string {
 function loss(text: string): string {
   const guards = guardsIn(text);
   return ` As in Claude Code, the whole file is ignored${guards && `, so these are inactive: ${guards}`}.`;
-}
-
-function reportMisplacedGuards(loading: Loading, file: string, values: Fields): void {
-  for (const key of ["deny", "ask", ...GUARD_EVENTS].filter((key) => key in values)) {
-    const subject = { kind: "settings", name: key, file, unguarded: true } as const;
-    const parent = GUARD_EVENTS.includes(key) ? "hooks" : "permissions";
-    report(loading, "error", subject, `"${key}" has no effect at the top level.`, `Move it into "${parent}".`);
-  }
 }
 
 function reportGuardsOfRoot({ runtime, places, diagnostics }: Loading): void {
@@ -132,7 +98,7 @@ function parseSettings(
     const cause = `"${wrong.key}" ${wrong.flaw}.${loss(text)}`;
     return report(loading, "error", { ...subject, line }, cause, "Correct that setting.");
   }
-  reportMisplacedGuards(loading, file, values);
+  reportIgnoredSettings(loading, { scope, file }, values);
   const trusted = scope === "user" || scope === "managed" || !!loading.trust.by;
   return { scope, file, trusted, hooks, values: trusted ? values : withoutUntrusted(loading, file, values) };
 }
@@ -173,4 +139,9 @@ export function merged(files: SettingsFile[], key: string): Fields {
 /** A list setting: the files add up. */
 export function pooled(files: SettingsFile[], key: string): string[] {
   return [...new Set(files.flatMap(({ values }) => stringsOf(values[key])))];
+}
+
+/** The organisation's files, which alone may set some keys. */
+export function managedFiles(files: SettingsFile[]): SettingsFile[] {
+  return files.filter(({ scope }) => scope === "managed");
 }

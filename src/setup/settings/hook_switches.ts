@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { xdgFolder } from "../../runtime/folders.ts";
 import { readJson, report } from "../files.ts";
-import { hold, type Loading } from "../loading.ts";
+import type { Loading } from "../loading.ts";
 import type { Hook, Scope } from "../types.ts";
 import { fieldsOf, stringsOf } from "../values.ts";
-import { type SettingsFile, winning } from "./files.ts";
-import { describeHandler } from "./hooks.ts";
+import { describeHandler, hold } from "../waiting.ts";
+import { managedFiles, merged, type SettingsFile, winning } from "./files.ts";
+import { isLocked } from "./managed.ts";
 
 const SWITCH_FILE = "opencode-cc-plugin.json";
 
@@ -40,11 +41,14 @@ export function hookSwitches(loading: Loading, files: SettingsFile[]): (hook: Ho
     ...[...new Set([places.project, places.root])]
       .flatMap((folder) => disabledHooks(loading, join(folder, ".opencode", SWITCH_FILE), !!trust.by)),
   ];
+  const forced = merged(managedFiles(files), "enabledPlugins");
 
-  const switchOf = ({ scope, event, handler }: Hook) => {
-    if (allOff || othersOff && scope !== "managed") return "disableAllHooks or allowManagedHooksOnly";
+  const switchOf = ({ scope, plugin, event, handler }: Hook) => {
+    const isManaged = scope === "managed" || !!plugin && forced[plugin.id] === true;
+    if (allOff || othersOff && !isManaged) return "disableAllHooks or allowManagedHooksOnly";
+    if (isLocked(files, "hooks", scope)) return "strictPluginOnlyCustomization";
     const disabled = patterns.some(([name, pattern]) => name === event && pattern.test(describeHandler(handler)));
-    return disabled && scope !== "managed" ? `disabledHooks in ${SWITCH_FILE}` : undefined;
+    return disabled && !isManaged ? `disabledHooks in ${SWITCH_FILE}` : undefined;
   };
   return (hook) => {
     const off = switchOf(hook);

@@ -1,38 +1,30 @@
-import { GUARD_EVENTS, HOOK_EVENTS } from "../../claude/mod.ts";
+import {
+  COMMON_HANDLER_FIELDS,
+  eventRow,
+  GROUP_FIELDS,
+  GUARD_EVENTS,
+  HANDLER_FIELDS,
+  HOOK_EVENTS,
+  intendedName,
+  type KeyTable,
+} from "../../claude/mod.ts";
 import { report } from "../files.ts";
-import { hold, type Loading, shownUrl } from "../loading.ts";
+import { reportIgnored } from "../ignored_keys.ts";
+import type { Loading } from "../loading.ts";
 import { parseRule } from "../rule.ts";
 import type { Handler, Hook, Origin } from "../types.ts";
-import { type Fields, fieldsOf, isFields, isString, isStrings } from "../values.ts";
-
-type Check = (value: unknown) => boolean;
-const isFlag: Check = (value) => typeof value === "boolean";
-const isText: Check = (value) => isString(value) && value.trim() !== "";
-const isSeconds: Check = (value) => typeof value === "number" && value > 0;
-const isHeaders: Check = (value) => isFields(value) && Object.values(value).every(isString);
-
-const COMMON = { if: isString, timeout: isSeconds, once: isFlag };
-const ASKING = { needs: { prompt: isText }, takes: { model: isString, continueOnBlock: isFlag } };
-const HANDLERS = new Map<unknown, Record<"needs" | "takes", Record<string, Check>>>([
-  ["command", {
-    needs: { command: isString },
-    takes: { args: isStrings, shell: isString, async: isFlag, asyncRewake: isFlag, rewakeMessage: isString },
-  }],
-  ["http", { needs: { url: isText }, takes: { headers: isHeaders, allowedEnvVars: isStrings } }],
-  ["mcp_tool", { needs: { server: isText, tool: isText }, takes: { input: isFields } }],
-  ["prompt", ASKING],
-  ["agent", ASKING],
-]);
+import { type Fields, fieldsOf, hasType, isFields, isString } from "../values.ts";
+import { describeHandler, hold } from "../waiting.ts";
 
 /** A handler, or what is wrong with it. */
 function parseHandler(fields: Fields): Handler | string {
-  const shape = HANDLERS.get(fields.type);
-  if (!shape) return `a handler's "type" is not one of ${[...HANDLERS.keys()].join(", ")}`;
+  const table = HANDLER_FIELDS.get(fields.type);
+  if (!table) return `a handler's "type" is not one of ${[...HANDLER_FIELDS.keys()].join(", ")}`;
   const handler: Fields = { type: fields.type };
-  for (const [key, isValid] of Object.entries({ ...shape.needs, ...shape.takes, ...COMMON })) {
-    if (fields[key] === undefined && !(key in shape.needs)) continue;
-    if (!isValid(fields[key])) return `a handler has no valid "${key}"`;
-    if (!(key in COMMON)) handler[key] = fields[key];
+  for (const [key, { type, required }] of table) {
+    if (fields[key] === undefined && !required) continue;
+    if (!hasType(fields[key], type)) return `a handler has no valid "${key}"`;
+    if (!COMMON_HANDLER_FIELDS.has(key)) handler[key] = fields[key];
   }
   return handler as Handler;
 }
@@ -58,22 +50,33 @@ export function parseHooks(loading: Loading, block: unknown, origin: Origin, ski
     const guard = GUARD_EVENTS.includes(event);
     if (guard) result.brokenGuard ??= event;
     const form = '[{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]';
-    skip(event, `A ${event} hook is skipped: ${flaw}.`, `Give the event the form ${form}.`, guard);
+    skip(
+      event,
+      `A ${event} hook is skipped: ${flaw}.`,
+      `Give the event the form ${form}.`,
+      guard || !!eventRow(event)?.gate,
+    );
   };
   if (block && !isFields(block)) skip("hooks", '"hooks" is not a map of events.', "Key the hooks by event name.", true);
 
   for (const [event, groups] of Object.entries(fieldsOf(block))) {
-    const known = HOOK_EVENTS.find((name) => name.toLowerCase() === event.toLowerCase());
+    const known = HOOK_EVENTS.find((name) => name === event) ?? intendedName(event, HOOK_EVENTS);
     if (known !== event) {
       const remedy = known ? `Write ${known}.` : "Use one of Claude Code's event names.";
-      skip(event, `There is no hook event named "${event}".`, remedy, GUARD_EVENTS.includes(known ?? ""));
+      skip(event, `There is no hook event named "${event}".`, remedy, !!eventRow(known ?? "")?.blocks);
       continue;
     }
+    const reportFields = (fields: Fields, table: KeyTable) =>
+      reportIgnored(loading, { kind: "hook", name: event, file: origin.file }, fields, table, {
+        severity: "info",
+        mayGuard: !!eventRow(event)?.blocks,
+      });
     for (const group of Array.isArray(groups) ? groups : groups === null ? [] : [undefined]) {
       const { matcher, hooks } = fieldsOf(group);
       if (!Array.isArray(hooks)) malformed(event, 'it is not a list of groups that each have a "hooks" list');
       else if (matcher !== undefined && !isString(matcher)) malformed(event, 'its "matcher" is not text');
       else {
+        reportFields(fieldsOf(group), GROUP_FIELDS);
         for (const fields of hooks.map(fieldsOf)) {
           const handler = parseHandler(fields);
           const condition = isString(fields.if) ? parseRule(fields.if, loading.places.project, origin.file) : undefined;
@@ -82,6 +85,7 @@ export function parseHooks(loading: Loading, block: unknown, origin: Origin, ski
             const cause = `A ${event} hook never runs: its "if" is not one permission rule.`;
             skip(event, cause, "Write one rule, such as Bash(git push *).", GUARD_EVENTS.includes(event));
           } else {
+            reportFields(fields, HANDLER_FIELDS.get(handler.type)!);
             const hook: Hook = { ...origin, event, matcher, condition, handler, timeout: fields.timeout as number };
             if (fields.onFailure === "block") hook.blockOnFailure = true;
             if (isString(fields.statusMessage)) hook.statusMessage = fields.statusMessage;
@@ -92,20 +96,6 @@ export function parseHooks(loading: Loading, block: unknown, origin: Origin, ski
     }
   }
   return result;
-}
-
-/** What a handler runs, in full, for the user who is asked to trust it. */
-export function describeHandler(handler: Handler): string {
-  switch (handler.type) {
-    case "command":
-      return [handler.command, ...handler.args ?? []].join(" ");
-    case "http":
-      return `POST ${shownUrl(handler.url)}`;
-    case "mcp_tool":
-      return `mcp__${handler.server}__${handler.tool}`;
-    default:
-      return `${handler.type}: ${handler.prompt}`;
-  }
 }
 
 /** The hooks that are in force: not switched off, and not waiting for trust. */

@@ -2,22 +2,9 @@ import { report } from "../files.ts";
 import type { Loading } from "../loading.ts";
 import { resolveWritten } from "../paths.ts";
 import type { Settings } from "../types.ts";
-import { type Fields, fieldsOf, flagOf, textMapOf, textOf } from "../values.ts";
-import { pooled, type SettingsFile, winning } from "./files.ts";
-
-function reportUnsupported(loading: Loading, files: SettingsFile[]): void {
-  const sandboxed = files.findLast(({ values }) => fieldsOf(values.sandbox).enabled !== undefined) ??
-    files.findLast(({ values }) => values.sandbox);
-  if (sandboxed && fieldsOf(sandboxed.values.sandbox).enabled !== false) {
-    const subject = { kind: "settings", name: "sandbox", file: sandboxed.file, unguarded: true } as const;
-    const remedy = "Add deny rules for what matters, or run OpenCode in a container.";
-    report(loading, "warning", subject, "OpenCode has no sandbox, so shell commands are not confined.", remedy);
-  }
-  for (const { file } of files.filter(({ values }) => values.mcpServers)) {
-    const cause = "Claude Code does not read MCP servers from a settings file.";
-    report(loading, "info", { kind: "server", file }, cause, "Move them to .mcp.json.");
-  }
-}
+import { type Fields, flagOf, isString, textMapOf, textOf } from "../values.ts";
+import { hold } from "../waiting.ts";
+import { managedFiles, pooled, type SettingsFile, winning } from "./files.ts";
 
 /** The merged `env`, less any entry that would keep every hook and command from starting. */
 function mergeEnv(loading: Loading, files: SettingsFile[]): Record<string, string> {
@@ -46,18 +33,19 @@ function allowList(files: SettingsFile[], key: string): string[] | undefined {
  */
 export function mergeSettings(loading: Loading, files: SettingsFile[], record: Fields): Settings {
   const { runtime, places, trust } = loading;
-  reportUnsupported(loading, files);
   const env = mergeEnv(loading, files);
-  const memoryOff = flagOf(env.CLAUDE_CODE_DISABLE_AUTO_MEMORY ?? runtime.env.CLAUDE_CODE_DISABLE_AUTO_MEMORY);
+  const flag = (name: string) => flagOf(env[name] ?? runtime.env[name]);
   const memoryFolder = textOf(winning(files.filter(({ scope }) => scope !== "project"), "autoMemoryDirectory"));
-  const managed = files.filter(({ scope }) => scope === "managed");
+  const managed = managedFiles(files);
   return {
     env,
-    agent: textOf(winning(files, "agent")),
     outputStyle: textOf(winning(files, "outputStyle")),
+    claudeMd: managed.flatMap(({ file, values }) => isString(values.claudeMd) ? { file, text: values.claudeMd } : [])
+      .at(-1),
+    disableMemoryFiles: flag("CLAUDE_CODE_DISABLE_CLAUDE_MDS"),
     claudeMdExcludes: pooled(files, "claudeMdExcludes"),
     externalImports: trust.by === "home" || record.hasClaudeMdExternalIncludesApproved === true,
-    autoMemory: !(memoryOff ?? winning(files, "autoMemoryEnabled") === false),
+    autoMemory: !(flag("CLAUDE_CODE_DISABLE_AUTO_MEMORY") ?? winning(files, "autoMemoryEnabled") === false),
     autoMemoryFolder: memoryFolder && resolveWritten(memoryFolder, places.project, places.home),
     disableSkillShellExecution: winning(files, "disableSkillShellExecution") === true,
     allowedHttpHookUrls: allowList(files, "allowedHttpHookUrls"),
@@ -67,4 +55,20 @@ export function mergeSettings(loading: Loading, files: SettingsFile[], record: F
       "availableModels",
     ),
   };
+}
+
+/**
+ * The agent that runs the main conversation. An untrusted repository may choose one, but may not replace the user's
+ * choice, since that agent's hooks and tool list would go with it.
+ *
+ * @param ofPlugins The choice of a plugin, which ranks lowest.
+ */
+export function mainAgent(loading: Loading, files: SettingsFile[], ofPlugins: string | undefined): string | undefined {
+  const chosen = textOf(winning(files.filter(({ trusted }) => trusted), "agent")) ?? ofPlugins;
+  const last = files.findLast(({ values }) => values.agent !== undefined);
+  const wanted = textOf(last?.values.agent);
+  if (chosen && wanted && wanted !== chosen) {
+    hold(loading, { kind: "settings", name: "agent", file: last!.file, effect: `${wanted} in place of ${chosen}` });
+  }
+  return chosen ?? wanted;
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { kindAt, report, type Subject } from "../files.ts";
-import { hold, type Loading } from "../loading.ts";
+import type { Loading } from "../loading.ts";
+import { hold } from "../waiting.ts";
 import { resolveWritten } from "../paths.ts";
 import { type Flaw, parseRule, ruleFlaw } from "../rule.ts";
 import type { PermissionMode, Permissions, Rule } from "../types.ts";

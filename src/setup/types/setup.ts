@@ -10,7 +10,7 @@ export interface Waiting {
   name: string;
   /** The file that defines it. */
   file: string;
-  /** What it would run or loosen, with variables unexpanded and no `env` or header values. */
+  /** What it would run or loosen, a line for each thing. Variables are unexpanded, and secrets in `env` and headers left out. */
   effect: string;
   /** `approval` is a `.mcp.json` server in a trusted folder that nobody has approved. */
   needs: "trust" | "approval";
@@ -44,6 +44,10 @@ export interface Settings {
   agent?: string;
   /** The chosen output style. */
   outputStyle?: string;
+  /** The organisation's instructions from its `claudeMd` setting. */
+  claudeMd?: { file: string; text: string };
+  /** Set by `CLAUDE_CODE_DISABLE_CLAUDE_MDS`: no CLAUDE.md, rule or auto memory is loaded. */
+  disableMemoryFiles?: boolean;
   /** Globs of memory files to leave out. */
   claudeMdExcludes: string[];
   /** Whether the project's memory files may import from outside it. */
