@@ -7,12 +7,12 @@
 import { join } from "node:path";
 import type { Runtime } from "../runtime/ports.ts";
 import { collectSecrets, secretsIn } from "../runtime/secrets.ts";
-import { loadMemory } from "../setup/memory.ts";
 import {
   describeHandler,
   describePowers,
   describeServer,
   entriesIfAny,
+  loadMemory,
   type Origin,
   realOr,
   type Setup,

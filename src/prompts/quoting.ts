@@ -89,7 +89,8 @@ export function findQuoting(script: string): { quotes: Map<string, Quote>; delim
       quote = ({ text }) => node.delimiter?.quoted ? text : text.replace(/[\\$`]/g, "\\$&");
     }
     const limit = node.type === "Script" ? strict && plainOnly : strict ?? strictQuote(node);
-    // A child's verdict replaces this one. What is left in a substitution is a comment.
+    // Each marker in this node gets this node's quoting, until the child that holds it sets its own. In a substitution,
+    // a marker that no child holds is in a comment, and gets none.
     const own = "text" in node ? node.text : node.type === "ArithmeticWord" ? node.value : "";
     for (const key of own.match(MARKER) ?? []) {
       if ("script" in node) quotes.delete(key);

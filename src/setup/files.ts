@@ -22,13 +22,13 @@ export interface Reader {
 }
 
 /** What a diagnostic is about. */
-export type Subject = Pick<Diagnostic, "kind" | "file" | "name" | "line" | "dueTo" | "unguarded">;
+export type ProblemSite = Pick<Diagnostic, "kind" | "file" | "name" | "line" | "dueTo" | "unguarded">;
 
 /** Records a problem. It gives `undefined`, so that a reader can give up with `return report(...)`. */
 export function report(
   { diagnostics }: Reader,
   severity: Diagnostic["severity"],
-  subject: Subject,
+  subject: ProblemSite,
   cause: string,
   remedy: string,
 ): undefined {
@@ -36,7 +36,7 @@ export function report(
 }
 
 /** Records a failure of the file system. A path that merely leads through a file is no failure. */
-export function reportUnreadable(reader: Reader, subject: Subject, error: unknown): undefined {
+export function reportUnreadable(reader: Reader, subject: ProblemSite, error: unknown): undefined {
   const { code = "unknown error" } = error as { code?: string };
   if (code === "ENOTDIR") return;
   if (code === "ELOOP") {
@@ -54,12 +54,12 @@ export function kindAt({ fs }: Runtime, path: string): FileInfo["kind"] | undefi
   }
 }
 
-function refuseLarge(reader: Reader, subject: Subject, limit: number): undefined {
+function refuseLarge(reader: Reader, subject: ProblemSite, limit: number): undefined {
   report(reader, "error", subject, `It is larger than ${limit / MEGABYTE} MB.`, "Shorten or split it.");
 }
 
 /** A file's text with Unix line ends. Gives `undefined` for a missing file, and for a bad one, which it reports. */
-export function readText(reader: Reader, subject: Subject, limit = TEXT_LIMIT): string | undefined {
+export function readText(reader: Reader, subject: ProblemSite, limit = TEXT_LIMIT): string | undefined {
   try {
     const info = reader.runtime.fs.stat(subject.file);
     if (!info) return undefined;
@@ -71,7 +71,7 @@ export function readText(reader: Reader, subject: Subject, limit = TEXT_LIMIT): 
 }
 
 /** Like {@linkcode readText} in fewer steps, for a path that is known to be an ordinary file. */
-export function readOrdinary(reader: Reader, subject: Subject, limit?: number): string | undefined {
+export function readOrdinary(reader: Reader, subject: ProblemSite, limit?: number): string | undefined {
   try {
     const text = reader.runtime.fs.readText(subject.file, limit);
     if (!text.slice(0, 512).includes("\0")) return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
@@ -90,7 +90,7 @@ export function readOrdinary(reader: Reader, subject: Subject, limit?: number): 
 }
 
 /** The text of a JSON file, under the same contract as {@linkcode readText}. */
-export function readJsonText(reader: Reader, subject: Subject): string | undefined {
+export function readJsonText(reader: Reader, subject: ProblemSite): string | undefined {
   return readText(reader, subject, JSON_LIMIT);
 }
 
@@ -100,7 +100,7 @@ function nestsDeeperThan(levels: number, value: unknown): boolean {
 }
 
 /** Parses a JSON object. A fault is reported by line, and never quoted, since the text may hold secrets. */
-export function parseJson(reader: Reader, subject: Subject, text: string, consequence = ""): Fields | undefined {
+export function parseJson(reader: Reader, subject: ProblemSite, text: string, consequence = ""): Fields | undefined {
   try {
     const value: unknown = text.trim() ? JSON.parse(text) : {};
     if (isFields(value) && nestsDeeperThan(DEPTH_LIMIT, value)) {

@@ -19,7 +19,7 @@ const UNPRINTABLE = /[\0-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\uFFFE\uFFFF]/g;
 
 type Parser = Runtime["parseYaml"];
 
-/** Aliases can make a small document endless, or huge once it is written out. */
+/** Whether a value is small when written out. YAML's `&` and `*` can make a short text endless or huge. */
 function isBounded(value: unknown): boolean {
   const values = [value];
   for (const item of values) {

@@ -4,7 +4,7 @@
  * @module
  */
 import { intendedKey, type KeyRow, type KeyTable } from "../claude/mod.ts";
-import { type Reader, report, type Subject } from "./files.ts";
+import { type ProblemSite, type Reader, report } from "./files.ts";
 import { type Fields, fieldsOf, flagOf } from "./values.ts";
 
 const SHOWN_LENGTH = 60;
@@ -41,20 +41,20 @@ export function isSet(value: unknown): boolean {
 /** Reports a key if its row says that it is not carried over. */
 export function reportLost(
   reader: Reader,
-  subject: Subject,
+  subject: ProblemSite,
   key: string,
   value: unknown,
   { fate, guards }: KeyRow,
 ): void {
   if (fate.is !== "lost" || guards && !isSet(value)) return;
-  const where: Subject = { ...subject, dueTo: "host", ...guards && { unguarded: true } };
+  const where: ProblemSite = { ...subject, dueTo: "host", ...guards && { unguarded: true } };
   report(reader, fate.minor ? "info" : "warning", where, `"${key}" ${fate.cause}.`, fate.remedy);
 }
 
 /** Reports a key that has no row, with the one that it most likely stands for. */
 export function reportUnknown(
   reader: Reader,
-  subject: Subject,
+  subject: ProblemSite,
   key: string,
   fields: Fields,
   table: KeyTable,
@@ -74,7 +74,13 @@ export function reportUnknown(
 }
 
 /** Reports each key of an object that has no effect. */
-export function reportIgnored(reader: Reader, subject: Subject, fields: Fields, table: KeyTable, strays: Strays): void {
+export function reportIgnored(
+  reader: Reader,
+  subject: ProblemSite,
+  fields: Fields,
+  table: KeyTable,
+  strays: Strays,
+): void {
   for (const key in fields) {
     const row = table.get(key);
     if (row) reportLost(reader, subject, key, fields[key], row);

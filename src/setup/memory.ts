@@ -86,7 +86,8 @@ export function loadMemory(runtime: Runtime, setup: Setup, mayRead: Reading["may
     ...autoMemory(reading),
   ];
 
-  /** Each subfolder is read once, with its own copy of what is already in: a sibling may never be touched. */
+  // Each subfolder is read once. It gets its own copy of `seen`: when two subfolders import one file, both must bring
+  // it, since the model may touch only one of them.
   const subfolders = new Map<string, MemoryFile[]>();
   const filesOf = (folder: string) => {
     if (!subfolders.has(folder)) {

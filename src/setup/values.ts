@@ -75,7 +75,7 @@ export function wordsOf(value: unknown): string[] {
   for (const text of rejoined(stringsOf(value))) {
     let start = 0;
     let depth = 0;
-    // Brackets and quotes are what is left of a list that did not parse.
+    // Brackets and quotes separate words too: a list that was not valid YAML arrives here as text that still has them.
     const marks = /[(),\s[\]"']/g;
     while (marks.test(text)) {
       const at = marks.lastIndex - 1;

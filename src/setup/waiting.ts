@@ -5,9 +5,9 @@
  */
 import { mcpToolName } from "../claude/mod.ts";
 import { mentionsIn, proseOfPieces, splitPieces } from "../text/body_markup.ts";
-import type { Loading } from "./loading.ts";
 import { isInside, resolveWritten } from "./paths.ts";
 import { realOr } from "./places.ts";
+import type { Loading } from "./progress.ts";
 import type { Handler, Skill, Waiting } from "./types.ts";
 import { type Fields, fieldsOf, isScalar, isString, listOf, textMapOf } from "./values.ts";
 import { fillVariables, pathVariables } from "./variables.ts";

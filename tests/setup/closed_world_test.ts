@@ -148,3 +148,12 @@ Deno.test("CLAUDE_CODE_DISABLE_CLAUDE_MDS leaves out every memory file", async (
   const memory = (await world(files)).memory();
   assert.deepEqual([memory.always, memory.forFile("src/a.ts")], [[], []]);
 });
+
+Deno.test("disableAutoMode takes back a defaultMode of auto, at either level", async () => {
+  const modeUnder = async (policy) =>
+    (await setupOf({ ...settings({ permissions: { defaultMode: "auto" } }), [MANAGED]: policy })).permissions
+      .unpromptedMode;
+  assert.equal(await modeUnder({}), "auto");
+  assert.equal(await modeUnder({ disableAutoMode: "disable" }), undefined);
+  assert.equal(await modeUnder({ permissions: { disableAutoMode: "disable" } }), undefined);
+});

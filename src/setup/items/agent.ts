@@ -1,8 +1,8 @@
 import { AGENT_FIELDS, currentToolName, mcpSpelling, respelledTool } from "../../claude/mod.ts";
-import { report, type Subject } from "../files.ts";
+import { type ProblemSite, report } from "../files.ts";
 import type { Document } from "../front_matter.ts";
 import { reportIgnored } from "../ignored_keys.ts";
-import { type Loading, originOf, type Supplier } from "../loading.ts";
+import { type Loading, originOf, type Supplier } from "../progress.ts";
 import { activeHooks, parseHooks } from "../settings/hooks.ts";
 import { parseMode } from "../settings/permissions.ts";
 import type { Agent } from "../types.ts";
@@ -32,7 +32,7 @@ function callableAgents(tools: unknown): string[] | undefined {
 /** An agent's tool lists. When either cannot be read, it gets no tools, never all. */
 function toolLists(
   loading: Loading,
-  subject: Subject,
+  subject: ProblemSite,
   { fields, body, fault }: Document,
 ): Pick<Agent, "tools" | "disallowedTools"> {
   const isList = (value: unknown) => value === undefined || value === null || isString(value) || isStrings(value);
@@ -92,7 +92,7 @@ export function addAgent(collection: Collection, supplier: Supplier, found: Foun
   // A plugin's file that Claude Code cannot parse goes by its file name.
   const own = !(fault && scope === "plugin") && textOf(fields.name) || stems.at(-1)!;
   const name = scope === "plugin" ? fullName(supplier, stems.with(-1, own)) : own;
-  const subject: Subject = { kind: "agent", name, file, line: fault?.line };
+  const subject: ProblemSite = { kind: "agent", name, file, line: fault?.line };
   const skipped = !isSafeName(name) ? "Its name is not a plain name." : plugin ? undefined : whySkipped(document);
   if (skipped) {
     const remedy = "If it is meant as an agent, give it valid front matter with a plain name and a description.";

@@ -1,7 +1,7 @@
 import { readOrdinary, readText, TEXT_LIMIT } from "../files.ts";
 import { type Document, parseDocument } from "../front_matter.ts";
-import type { Loading, Supplier } from "../loading.ts";
 import { isHarmlessLink } from "../paths.ts";
+import type { Loading, Supplier } from "../progress.ts";
 import type { Agent, ItemKind, Skill } from "../types.ts";
 import { textOf } from "../values.ts";
 import { hold } from "../waiting.ts";
@@ -19,7 +19,7 @@ export interface ServerBlock {
   owner?: Agent | Skill;
 }
 
-/** Items as they are found, the higher rank first, before clashes are settled. */
+/** Items as they are found, the higher rank first, before clashes of names are resolved. */
 export interface Collection {
   /** The load that it is part of. */
   loading: Loading;
@@ -31,7 +31,7 @@ export interface Collection {
   servers: ServerBlock[];
   /** The items that an untrusted repository supplies. */
   untrusted: Set<Agent | Skill>;
-  /** What each real file was last read as, so that a link does not load it twice. */
+  /** For each real file, the kind of item and the plugin that it was last read for, so that a link does not load it twice. */
   seen: Map<string, string>;
 }
 
@@ -44,7 +44,7 @@ export function searchOf(loading: Loading, { trusted }: Supplier, kind: ItemKind
   return { reader: loading, kind, mayFollow };
 }
 
-/** Reads an item's file, unless it is bad or the same supplier has offered it already. */
+/** Reads an item's file, unless it is bad or has been read as this kind of item for this plugin already. */
 export function readItem(
   { loading, seen }: Collection,
   { plugin }: Supplier,

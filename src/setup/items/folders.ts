@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { kindAt, type Reader, report } from "../files.ts";
-import type { Supplier } from "../loading.ts";
+import type { Supplier } from "../progress.ts";
 import { textOf } from "../values.ts";
 import { enter, entriesIfAny, entriesOf, type Found, isMarkdown, locate, markdownFiles, type Search } from "../walk.ts";
 import { addAgent } from "./agent.ts";
@@ -69,7 +69,7 @@ export function collectSkills(
     const found = entry && enter(search, folder, entry);
     const document = found && readItem(collection, supplier, "skill", found);
     if (document) {
-      // A plugin's own folder is named for its version.
+      // A skill at a plugin's root cannot go by its folder, whose name is the plugin's version.
       const own = folder.names[0] ?? textOf(document.fields.name) ?? basename(path);
       const parts = [supplier.scope === "plugin" ? own.replace(/[^\w-]/g, "-") : own];
       addSkill(collection, supplier, { kind: "skill", file: found.path, parts }, document);

@@ -1,6 +1,6 @@
 import { type Reader, report } from "../files.ts";
 import { isLocked, reportLocked } from "../settings/managed.ts";
-import type { SettingsFile } from "../settings/files.ts";
+import type { SettingsFile } from "../settings/scopes.ts";
 import type { Agent, ItemKind, Origin, Skill } from "../types.ts";
 import type { Fields } from "../values.ts";
 import { hold } from "../waiting.ts";
@@ -41,7 +41,7 @@ export function eligibleItems<Item extends Agent | Skill>(
 }
 
 /**
- * Leaves one item a name. The first wins, except among `sources` entries: there a later item takes its namespace
+ * Keeps one item for each name. The first wins, except among `sources` entries: there a later item takes its namespace
  * as a prefix, or with none replaces the earlier one.
  */
 export function resolveClashes<Item extends Named>(
@@ -89,7 +89,7 @@ export function nameSkills(
     report(reader, "info", { kind, name, file }, "It is switched off by skillOverrides.", "Remove that entry.");
   });
   const taken = new Set(winners.map(({ name }) => name));
-  // Skills choose first: Claude Code gives bare names to them alone.
+  // Skills get their aliases before commands do, since in Claude Code only a skill answers to its bare name.
   for (const kind of ["skill", "command"]) {
     for (const skill of skills) {
       if (skill.kind === kind) skill.aliases = skill.aliases.filter((alias) => !taken.has(alias) && taken.add(alias));

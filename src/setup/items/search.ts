@@ -1,8 +1,8 @@
 import { basename, join, relative, sep } from "node:path";
 import { kindAt, readJson, report } from "../files.ts";
-import type { Supplier } from "../loading.ts";
 import { isInside, resolveWritten } from "../paths.ts";
 import { dataFolder } from "../plugins/installs.ts";
+import type { Supplier } from "../progress.ts";
 import type { Source } from "../types.ts";
 import { textOf } from "../values.ts";
 import type { Collection } from "./collection.ts";
@@ -74,7 +74,7 @@ export function collectSource(collection: Collection, source: Source): void {
     const subject = { kind: "plugin", name: dir, file: root || project } as const;
     return report(loading, "warning", subject, "This entry of sources is not a folder.", 'Correct its "dir".');
   }
-  // A path is the project's when it would lead elsewhere from another folder.
+  // A relative path leads into whichever project is open, so what it holds needs that project's trust.
   const isRelative = root !== resolveWritten(dir, join(project, "other"), home);
   const namespace = textOf(source.namespace);
   const name = namespace ?? basename(root);

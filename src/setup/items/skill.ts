@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
 import { SKILL_FIELDS } from "../../claude/mod.ts";
-import { report, type Subject } from "../files.ts";
+import { type ProblemSite, report } from "../files.ts";
 import type { Document } from "../front_matter.ts";
 import { reportIgnored } from "../ignored_keys.ts";
-import { type Loading, originOf, type Supplier } from "../loading.ts";
+import { type Loading, originOf, type Supplier } from "../progress.ts";
 import { activeHooks, parseHooks } from "../settings/hooks.ts";
 import { parseRules } from "../settings/permissions.ts";
 import type { Rule, Skill } from "../types.ts";
@@ -50,7 +50,7 @@ export function addSkill(
 ): void {
   const { scope, plugin, namespace, trusted } = supplier;
   const name = fullName(supplier, parts);
-  const subject: Subject = { kind, name, file, line: fault?.line };
+  const subject: ProblemSite = { kind, name, file, line: fault?.line };
   if (!parts.at(-1) || !isSafeName(name)) {
     return report(loading, "error", subject, "Its name is not a plain name, so it is skipped.", "Rename it.");
   }

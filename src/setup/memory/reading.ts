@@ -17,7 +17,7 @@ const APPROVE_IMPORTS = "Approve external imports when Claude Code asks, in this
 export interface Reading extends Reader {
   /** The setup that they belong to. */
   setup: Setup;
-  /** The real files that are already in. */
+  /** The files that have been read, with links resolved. */
   seen: Set<string>;
   /** Characters imported so far. */
   imported: number;
@@ -77,7 +77,7 @@ function readImport(reading: Reading, parent: MemoryFile, written: string, hops:
 }
 
 /**
- * Reads a file, followed by those that it imports. One that is missing, excluded or already in gives nothing.
+ * Reads a file, followed by those that it imports. One that is missing, excluded or read before gives nothing.
  *
  * @param from For a rule, `"rule"`. For an import, its parent and the parent's globs.
  */
@@ -106,7 +106,7 @@ export function readMemoryFile(
   const globs = from === "rule" ? globsOf(fields.paths) : from?.globs ?? [];
   const own: MemoryFile = { file, type, text, parent: from === "rule" ? undefined : from?.parent };
   if (globs.some((glob) => glob !== "**")) own.globs = globs;
-  // What waits for a matching file does not keep another file from importing the same text.
+  // A rule with `paths` may never apply, so it gets a copy of `seen`, and other files can still import what it does.
   const waits = own.globs && from === "rule";
   const within = waits ? { ...reading, seen: new Set(imports.length ? reading.seen : []) } : reading;
   within.seen.add(real);

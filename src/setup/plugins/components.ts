@@ -4,7 +4,7 @@ import { parseDocument } from "../front_matter.ts";
 import type { Collection } from "../items/collection.ts";
 import { collectAgents, collectCommands, collectSkills, reportWorkflows } from "../items/folders.ts";
 import { addSkill } from "../items/skill.ts";
-import { type Loading, originOf, type Supplier } from "../loading.ts";
+import { type Loading, originOf, type Supplier } from "../progress.ts";
 import { activeHooks, parseHooks } from "../settings/hooks.ts";
 import type { Hook, LanguageServer } from "../types.ts";
 import { fieldsOf, isFields, isString, stringsOf, textMapOf, textOf } from "../values.ts";

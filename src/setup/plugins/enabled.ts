@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { report } from "../files.ts";
 import type { FolderPlugin } from "../items/search.ts";
-import type { Loading } from "../loading.ts";
-import { merged, type SettingsFile } from "../settings/files.ts";
+import type { Loading } from "../progress.ts";
 import { permitsMarketplace } from "../settings/managed.ts";
+import { merged, type SettingsFile } from "../settings/scopes.ts";
 import { fieldsOf, listOf, stringsOf } from "../values.ts";
 import { hold } from "../waiting.ts";
 import { findInstalls, type Install } from "./installs.ts";

@@ -1,10 +1,10 @@
 import { dirname, join, resolve } from "node:path";
 import { kindAt, readJson, report } from "../files.ts";
-import type { Loading } from "../loading.ts";
 import { folderKey, isInside, resolveWritten } from "../paths.ts";
 import { realOr } from "../places.ts";
-import { merged, type SettingsFile } from "../settings/files.ts";
+import type { Loading } from "../progress.ts";
 import { declaredMarketplaces, permitsMarketplace } from "../settings/managed.ts";
+import { merged, type SettingsFile } from "../settings/scopes.ts";
 import { type Fields, fieldsOf, isFields, isString, listOf, textOf } from "../values.ts";
 import { entriesIfAny } from "../walk.ts";
 

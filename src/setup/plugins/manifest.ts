@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
 import { kindAt, readJson, report } from "../files.ts";
 import { isSafeName } from "../items/collection.ts";
-import type { Loading } from "../loading.ts";
 import { isInside } from "../paths.ts";
+import type { Loading } from "../progress.ts";
 import type { ItemKind, Plugin } from "../types.ts";
 import { type Fields, fieldsOf, isFields, isScalar, isString, listOf, stringsOf, textOf } from "../values.ts";
 import { dataFolder, type Install } from "./installs.ts";

@@ -1,8 +1,9 @@
 import { matchesWildcard } from "../../text/wildcard.ts";
-import { managedFiles, type SettingsFile, winning } from "../settings/files.ts";
+import { managedFiles, type SettingsFile, winning } from "../settings/scopes.ts";
 import type { Server, Transport } from "../types.ts";
 import { type Fields, fieldsOf, isString, listOf, stringsOf } from "../values.ts";
 
+/** Whether an entry of one of the lists stands for a server: by its name, its whole command, or its address. */
 function names({ serverName, serverCommand, serverUrl }: Fields, name: string, transport: Transport): boolean {
   if (serverName !== undefined) return serverName === name;
   if (transport.type === "stdio") return stringsOf(serverCommand).join("\0") === transport.command.join("\0");

@@ -2,12 +2,12 @@ import { mcpSpelling } from "../../claude/mod.ts";
 import { report } from "../files.ts";
 import { isSafeName, type ServerBlock } from "../items/collection.ts";
 import { resolveClashes } from "../items/names.ts";
-import { type Loading, originOf } from "../loading.ts";
-import type { SettingsFile } from "../settings/files.ts";
+import { type Loading, originOf } from "../progress.ts";
 import { isLocked, reportLocked } from "../settings/managed.ts";
+import type { SettingsFile } from "../settings/scopes.ts";
 import type { Hook, Server } from "../types.ts";
 import { type Fields, fieldsOf, isString, textOf } from "../values.ts";
-import { pluginVariables } from "../variables.ts";
+import { fillFromEnv, pluginVariables } from "../variables.ts";
 import { describeServer, hold } from "../waiting.ts";
 import { serverPolicy } from "./policy.ts";
 import { parseTransport } from "./transport.ts";
@@ -39,12 +39,7 @@ function parseServer(
   }
   const own = plugin ? { ...pluginVariables(plugin), CLAUDE_PROJECT_DIR: project } as Record<string, string> : {};
   const unset = new Set<string>();
-  const expand = (text: string) =>
-    text.replace(/\$\{([\w.-]+)(?::-([^{}]*))?\}/g, (token, variable: string, fallback?: string) => {
-      const value = [own[variable], env[variable], loading.runtime.env[variable], fallback].find(isString);
-      if (value === undefined) unset.add(variable);
-      return value ?? token;
-    });
+  const expand = (text: string) => fillFromEnv(text, [own, env, loading.runtime.env], unset);
   const paths = plugin && { CLAUDE_PLUGIN_ROOT: plugin.root, CLAUDE_PLUGIN_DATA: plugin.data };
   const transport = parseTransport(entry, {
     expand,

@@ -22,7 +22,7 @@ const TYPES = new Map<unknown, Transport["type"]>([
 ]);
 
 /** What an entry is read with. */
-export interface Surroundings {
+export interface EntryContext {
   /** Expands the variables in one of its texts. */
   expand(text: string): string;
   /** What a program gets beneath its own `env`. */
@@ -37,7 +37,7 @@ function isTextMap(value: unknown): boolean {
   return value === undefined || isFields(value) && Object.values(value).every(isScalar);
 }
 
-function parseProgram(entry: Fields, { expand, env, folder }: Surroundings): Transport | string {
+function parseProgram(entry: Fields, { expand, env, folder }: EntryContext): Transport | string {
   const words = [...listOf(entry.command), ...listOf(entry.args)];
   if (!textOf(listOf(entry.command)[0])) return entry.url ? 'It has a "url" but no "type"' : 'It has no "command"';
   if (!words.every(isScalar) || !Array.isArray(entry.args ?? [])) return 'Its "args" are not a list of texts';
@@ -50,7 +50,7 @@ function parseProgram(entry: Fields, { expand, env, folder }: Surroundings): Tra
   };
 }
 
-function parseRemote(type: "http" | "sse", entry: Fields, { expand }: Surroundings): Transport | string {
+function parseRemote(type: "http" | "sse", entry: Fields, { expand }: EntryContext): Transport | string {
   const expanded = (value: unknown) => isString(value) ? expand(value) : undefined;
   const url = expanded(entry.url) ?? "";
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return 'Its "url" is not an http or https address';
@@ -75,8 +75,8 @@ function parseRemote(type: "http" | "sse", entry: Fields, { expand }: Surroundin
 }
 
 /** How to reach the server of one entry, or what is wrong with the entry. */
-export function parseTransport(entry: Fields, surroundings: Surroundings): Transport | string {
-  const type = TYPES.get(entry.type ?? (entry.url && surroundings.urlSuffices ? "http" : "stdio"));
+export function parseTransport(entry: Fields, context: EntryContext): Transport | string {
+  const type = TYPES.get(entry.type ?? (entry.url && context.urlSuffices ? "http" : "stdio"));
   if (!type) return 'Its "type" is not stdio, http or sse';
-  return type === "stdio" ? parseProgram(entry, surroundings) : parseRemote(type, entry, surroundings);
+  return type === "stdio" ? parseProgram(entry, context) : parseRemote(type, entry, context);
 }

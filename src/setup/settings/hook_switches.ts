@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { xdgFolder } from "../../runtime/folders.ts";
 import { readJson, report } from "../files.ts";
-import type { Loading } from "../loading.ts";
+import type { Loading } from "../progress.ts";
 import type { Hook, Scope } from "../types.ts";
 import { fieldsOf, stringsOf } from "../values.ts";
 import { describeHandler, hold } from "../waiting.ts";
-import { managedFiles, merged, type SettingsFile, winning } from "./files.ts";
 import { isLocked } from "./managed.ts";
+import { managedFiles, merged, type SettingsFile, winning } from "./scopes.ts";
 
 const SWITCH_FILE = "opencode-cc-plugin.json";
 
@@ -32,7 +32,7 @@ function disabledHooks(loading: Loading, file: string, trusted: boolean): [strin
 export function hookSwitches(loading: Loading, files: SettingsFile[]): (hook: Hook) => boolean {
   const { runtime, places, trust } = loading;
   const setting = (scope: Scope, key = "disableAllHooks") => winning(files.filter((file) => file.scope === scope), key);
-  // Only the local file can undo the user's `true`.
+  // Where the user has switched hooks off, settings.local.json can switch them on again, but the shared file cannot.
   const othersOff = setting("managed", "allowManagedHooksOnly") ||
     (setting("local") ?? (setting("project") || setting("user")));
   const allOff = setting("managed");

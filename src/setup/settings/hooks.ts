@@ -10,7 +10,7 @@ import {
 } from "../../claude/mod.ts";
 import { report } from "../files.ts";
 import { reportIgnored } from "../ignored_keys.ts";
-import type { Loading } from "../loading.ts";
+import type { Loading } from "../progress.ts";
 import { parseRule } from "../rule.ts";
 import type { Handler, Hook, Origin } from "../types.ts";
 import { type Fields, fieldsOf, hasType, isFields, isString } from "../values.ts";

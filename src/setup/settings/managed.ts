@@ -4,10 +4,10 @@
  * @module
  */
 import { matchesWildcard } from "../../text/wildcard.ts";
-import { type Reader, report, type Subject } from "../files.ts";
+import { type ProblemSite, type Reader, report } from "../files.ts";
 import type { Scope, Skill } from "../types.ts";
 import { type Fields, fieldsOf, isString, listOf, stringsOf, textOf } from "../values.ts";
-import { managedFiles, merged, type SettingsFile, winning } from "./files.ts";
+import { managedFiles, merged, type SettingsFile, winning } from "./scopes.ts";
 
 /** What `strictPluginOnlyCustomization` can keep to plugins and the organisation. */
 export type Surface = "skills" | "agents" | "hooks" | "mcp";
@@ -21,7 +21,7 @@ export function isLocked(files: SettingsFile[], surface: Surface, scope: Scope):
 }
 
 /** Reports something that {@linkcode isLocked} leaves out. */
-export function reportLocked(reader: Reader, subject: Subject): undefined {
+export function reportLocked(reader: Reader, subject: ProblemSite): undefined {
   return report(
     reader,
     "info",

@@ -1,10 +1,10 @@
 import { report } from "../files.ts";
-import type { Loading } from "../loading.ts";
 import { resolveWritten } from "../paths.ts";
+import type { Loading } from "../progress.ts";
 import type { Settings } from "../types.ts";
 import { type Fields, flagOf, isString, textMapOf, textOf } from "../values.ts";
 import { hold } from "../waiting.ts";
-import { managedFiles, pooled, type SettingsFile, winning } from "./files.ts";
+import { managedFiles, pooled, type SettingsFile, winning } from "./scopes.ts";
 
 /** The merged `env`, less any entry that would keep every hook and command from starting. */
 function mergeEnv(loading: Loading, files: SettingsFile[]): Record<string, string> {

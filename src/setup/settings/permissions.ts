@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { kindAt, report, type Subject } from "../files.ts";
-import type { Loading } from "../loading.ts";
-import { hold } from "../waiting.ts";
+import { kindAt, type ProblemSite, report } from "../files.ts";
 import { resolveWritten } from "../paths.ts";
+import type { Loading } from "../progress.ts";
 import { type Flaw, parseRule, ruleFlaw } from "../rule.ts";
 import type { PermissionMode, Permissions, Rule } from "../types.ts";
 import { fieldsOf, flagOf, isString, listOf, stringsOf } from "../values.ts";
-import { type SettingsFile, winning } from "./files.ts";
+import { hold } from "../waiting.ts";
+import { type SettingsFile, winning } from "./scopes.ts";
 
 /** The modes that we adopt, from the loosest to the strictest. */
 const MODES: readonly PermissionMode[] = ["acceptEdits", "default", "dontAsk", "plan"];
@@ -25,7 +25,7 @@ const SWITCHES = [
  */
 export function parseMode(
   loading: Loading,
-  subject: Subject & { name: string },
+  subject: ProblemSite & { name: string },
   written: unknown,
   floor?: PermissionMode,
 ): PermissionMode | undefined {
@@ -104,6 +104,7 @@ export function poolPermissions(loading: Loading, files: SettingsFile[]): Permis
     if (written.defaultMode !== undefined) poolMode(loading, pool, written.defaultMode, file, trusted);
   }
   const bypassIsOff = files.some(({ values }) => fieldsOf(values.permissions).disableBypassPermissionsMode);
-  if (bypassIsOff && pool.unpromptedMode === "bypassPermissions") delete pool.unpromptedMode;
+  const autoIsOff = files.some(({ values }) => values.disableAutoMode ?? fieldsOf(values.permissions).disableAutoMode);
+  if (pool.unpromptedMode === "auto" ? autoIsOff : bypassIsOff) delete pool.unpromptedMode;
   return pool;
 }

@@ -39,7 +39,7 @@ export interface Skill extends Origin {
   kind: "skill" | "command";
   /** Claude's name for it: the folder, `a:b`, or `plugin:name`. */
   name: string;
-  /** Further names that it answers to and that nothing else has taken. */
+  /** Other names that invoke it, less those that another item has. */
   aliases: string[];
   /** The front matter's own `name`, under which OpenCode 1 finds a skill by itself. */
   declaredName?: string;

@@ -14,7 +14,7 @@ import {
 } from "../../claude/mod.ts";
 import { type Reader, report } from "../files.ts";
 import { isSet, reportLost, reportUnknown } from "../ignored_keys.ts";
-import type { Loading } from "../loading.ts";
+import type { Loading } from "../progress.ts";
 import type { Origin } from "../types.ts";
 import { type Fields, fieldsOf, hasType, isScalar, listOf, textMapOf } from "../values.ts";
 import { describeEnv, hold } from "../waiting.ts";

@@ -2,13 +2,13 @@ import { basename, dirname, join } from "node:path";
 import { GUARD_EVENTS } from "../../claude/mod.ts";
 import type { Runtime } from "../../runtime/ports.ts";
 import { parseJson, readJsonText, report } from "../files.ts";
-import type { Loading } from "../loading.ts";
 import { realOr } from "../places.ts";
+import type { Loading } from "../progress.ts";
 import type { Diagnostic, Hook, WatchedFile } from "../types.ts";
 import { type Fields, fieldsOf, stringsOf } from "../values.ts";
 import { entriesIfAny } from "../walk.ts";
+import { reportIgnoredSettings, withoutUntrusted, wrongType } from "./checks.ts";
 import { parseHooks } from "./hooks.ts";
-import { reportIgnoredSettings, withoutUntrusted, wrongType } from "./keys.ts";
 
 /** One settings file that Claude Code accepts. */
 export interface SettingsFile {

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import type { ClaudeState } from "../claude_state.ts";
 import { kindAt, readJson, report } from "../files.ts";
 import type { ServerBlock } from "../items/collection.ts";
-import type { Loading } from "../loading.ts";
 import { ancestry, isInside } from "../paths.ts";
-import { managedFiles, pooled, type SettingsFile, winning } from "../settings/files.ts";
+import type { Loading } from "../progress.ts";
+import { managedFiles, pooled, type SettingsFile, winning } from "../settings/scopes.ts";
 import { fieldsOf, stringsOf } from "../values.ts";
 import { describeServer } from "../waiting.ts";
 
