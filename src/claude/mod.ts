@@ -21,8 +21,10 @@ export { eventSupport, type Profile } from "./profile.ts";
 export { PERMISSION_SETTINGS, type SettingRow, SETTINGS } from "./settings.ts";
 export {
   currentToolName,
+  intendedTool,
   mcpSpelling,
   mcpToolName,
+  misnamedTool,
   namesTool,
   respelledTool,
   serverOf,

@@ -1,3 +1,4 @@
+import { slipFor } from "../text/slips.ts";
 import { matchesWildcard } from "../text/wildcard.ts";
 
 /** One of Claude Code's built-in tools. */
@@ -20,6 +21,8 @@ export interface ToolRow {
   formerName?: string;
   /** Whether Claude Code no longer has it, although setups still name it. */
   retired?: boolean;
+  /** Names that people write for it, and that Claude Code does not know. */
+  misnomers?: readonly string[];
   /** The fields that scripts count on, which `try` fills in when the user gives none. */
   usualInput?: Record<string, unknown>;
 }
@@ -37,7 +40,10 @@ const onFile = (access: "Read" | "Edit", field: string): Omit<ToolRow, "fields">
 const onCommand = { subject: "command", specifier: "command" } as const;
 
 const ROWS = {
-  Bash: row("command description timeout run_in_background dangerouslyDisableSandbox", onCommand),
+  Bash: row("command description timeout run_in_background dangerouslyDisableSandbox", {
+    ...onCommand,
+    misnomers: ["shell", "terminal"],
+  }),
   Read: row("file_path offset limit pages", onFile("Read", "file_path")),
   Write: row("file_path content", { ...onFile("Edit", "file_path"), usualInput: { content: "" } }),
   Edit: row("file_path old_string new_string replace_all", {
@@ -113,6 +119,18 @@ export const currentToolName = (name: string): string => RENAMED.get(name) ?? na
 export function respelledTool(name: string): string | undefined {
   if (TOOLS.has(currentToolName(name))) return undefined;
   return [...TOOLS.keys(), ...RENAMED.keys()].find((tool) => tool.toLowerCase() === name.toLowerCase());
+}
+
+/** The built-in tool that an unknown name looks like a mistake for. */
+export function intendedTool(name: string): string | undefined {
+  // The tools of a host's plugins can have any name in lower case.
+  if (TOOLS.has(currentToolName(name)) || !/^[A-Z]/.test(name)) return respelledTool(name);
+  return respelledTool(name) ?? misnamedTool(name) ?? slipFor(name, TOOLS.keys());
+}
+
+/** The tool that people mean by a name such as `shell`. */
+export function misnamedTool(name: string): string | undefined {
+  return [...TOOLS].find(([, { misnomers }]) => misnomers?.includes(name.toLowerCase()))?.[0];
 }
 
 /** A server's or a tool's name as it stands in an MCP tool's name, in Claude Code and in OpenCode alike. */

@@ -98,7 +98,8 @@ function reviewCommands(line: Line, by: Approver): Review {
 function reviewFiles(line: Line, anywhere: boolean, by: Approver): Review {
   function review(use: FileUse): Review {
     if (isProtected(use, by)) return UNAPPROVABLE;
-    return anywhere ? [] : byPlace(use, by) ?? byPathRules(use, by) ?? [{ kind: "file", use }];
+    if (anywhere || use.incidental) return [];
+    return byPlace(use, by) ?? byPathRules(use, by) ?? [{ kind: "file", use }];
   }
   return line.files.flatMap((use) => by.paths.expand(use)?.flatMap((path) => review({ ...use, path })) ?? UNAPPROVABLE);
 }

@@ -15,6 +15,8 @@ export interface Paths {
   ignoresCase: boolean;
   /** Makes a path absolute. It keeps `..`, because `link/..` is the parent of the link's target. */
   locate(path: string, from?: string): string;
+  /** A path without `.` and `..`, going by the names alone. */
+  normal(path: string): string;
   /** The normal form of a path, with `/` as its separator and `/c` for `C:`. */
   portable(path: string): string;
   /** The file that a path leads to, which need not exist yet. */
@@ -25,7 +27,7 @@ export interface Paths {
   contains(folder: string, path: string): boolean;
   /** Whether a path leads to a folder that exists. */
   isFolder(path: string): boolean;
-  /** The paths that a use stands for, or `undefined` when a glob matches too many to check. */
+  /** The path as written and then what its glob matches, or `undefined` when a glob matches too many to check. */
   expand(use: FileUse): string[] | undefined;
 }
 
@@ -73,11 +75,11 @@ export function createPaths({ fs, platform }: Pick<Runtime, "fs" | "platform">, 
     return outer === "/" || `${inner}/`.startsWith(`${outer}/`);
   }
 
-  function isFolder(path: string): boolean {
+  function kindAt(path: string): string | undefined {
     try {
-      return fs.stat(path)?.kind === "directory";
+      return fs.stat(path)?.kind;
     } catch {
-      return false;
+      return undefined;
     }
   }
 
@@ -104,18 +106,22 @@ export function createPaths({ fs, platform }: Pick<Runtime, "fs" | "platform">, 
       }
       found = next;
     }
-    return [path, ...found.map((match) => match.slice(0, -1))];
+    const matches = found.map((match) => match.slice(0, -1));
+    // In `*/name` and `*/`, the last step was not taken from a listing, and the shell keeps only what exists.
+    const wasListed = /[*?[][^\\/]*$/.test(path);
+    return [path, ...matches.filter((match) => wasListed || kindAt(match) || fs.readLink(match))];
   }
 
   return {
     places,
     ignoresCase,
     locate,
+    normal: (path) => resolve(path),
     portable,
     follow: (path) => follow(locate(path)),
     spellings,
     contains,
-    isFolder,
+    isFolder: (path) => kindAt(path) === "directory",
     expand,
   };
 }

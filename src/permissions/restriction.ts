@@ -7,7 +7,7 @@ import type { Paths } from "./paths.ts";
 import { createRuleSet, type RuleSet } from "./rule_set.ts";
 import { everyPart, type Line } from "./shell/line.ts";
 import { disguisesOf } from "./shell/part.ts";
-import type { FileAccess } from "./types.ts";
+import type { FileAccess, FileUse } from "./types.ts";
 
 /** A deny or ask rule that covers a call. */
 export interface Restriction {
@@ -45,6 +45,14 @@ function findForCommands(rules: RuleSet, line: Line): Rule | undefined {
     line.phrases.flatMap(rules.forCommand).find(({ specifier }) => /[|&;<>]/.test(specifier!));
 }
 
+/** Finds the rule that covers a command's use of one path: the one written, or a match of its glob. */
+function findForUse(rules: RuleSet, use: FileUse, path: string, paths: Paths): Restriction | undefined {
+  // `folder/*` leaves the folder itself open, so a command that descends is also checked against any name in it.
+  const found = findForPath(rules, use.access, path, paths) ??
+    (use.descends && paths.isFolder(path) ? findForPath(rules, use.access, `${path}/*`, paths) : undefined);
+  return found && path !== use.path && use.skipsMatch?.(path, paths.isFolder(path)) ? undefined : found;
+}
+
 function findForLine(rules: RuleSet, line: Line, paths: Paths): Restriction | undefined {
   let found = surely(findForCommands(rules, line));
   let doubt = line.unparsed ? anyRule(rules) : line.unreadable ? rules.specific("Bash")[0] : undefined;
@@ -52,7 +60,7 @@ function findForLine(rules: RuleSet, line: Line, paths: Paths): Restriction | un
     if (found || use.guessed || !rules.specific(use.access).length) continue;
     const matches = paths.expand(use);
     if (!matches) doubt = rules.specific(use.access)[0];
-    for (const path of matches ?? []) found ??= findForPath(rules, use.access, path, paths);
+    for (const path of matches ?? []) found ??= findForUse(rules, use, path, paths);
   }
   return found ?? perhaps(doubt);
 }

@@ -1,6 +1,6 @@
+import { matchesWildcard } from "../text/wildcard.ts";
 import { commandPattern } from "./command_rules.ts";
 import type { Call, Leaning } from "./types.ts";
-import { matchesWildcard } from "../text/wildcard.ts";
 
 type Matcher = (specifier: string, input: Call["input"]) => boolean;
 
@@ -26,11 +26,29 @@ function matchesSkill(specifier: string, { skill, args }: Call["input"]): boolea
   return matchesWildcard(pattern, name) || commandPattern(pattern)(args ? `${name} ${args}` : name);
 }
 
+/** What providers add after a model's name: a date, a revision, a context size or a variant. */
+const MODEL_SUFFIX = /(\[.*\]|#.*|:[a-z]+|@default|-latest|[-@]\d{8}|-v\d+(:\d+)?)$/;
+
+/** A model's id as its words and numbers, so that `claude-opus-4.5` and `claude-opus-4-5@20251101` are one. */
+function modelWords(id: string): string {
+  let name = id.toLowerCase();
+  for (let pass = 0; pass < 3; pass++) name = name.replace(MODEL_SUFFIX, "");
+  return name.match(/[a-z*]+|[\d*]+/g)?.join("-") ?? "";
+}
+
+/** One word such as `opus` is a family. Anything longer is a model, under whatever prefix a provider gives it. */
+function matchesModel(pattern: string, model: string): boolean {
+  const words = modelWords(pattern);
+  return matchesWildcard(/^[a-z]+$/.test(words) ? `*-${words}-*` : `*-${words}-`, `-${modelWords(model)}-`);
+}
+
 /** `Tool(field:value)`. In `Bash(timeout:*)` the colon belongs to the older prefix form. */
 function matchesField(specifier: string, { tool, input }: Call): boolean {
   const [, field, value] = /^(\w+) *: *(.*)$/s.exec(specifier) ?? [];
   if (!field || !Object.hasOwn(input, field) || (tool === "Bash" && value === "*")) return false;
-  return ["string", "number", "boolean"].includes(typeof input[field]) && matchesWildcard(value!, String(input[field]));
+  if (!["string", "number", "boolean"].includes(typeof input[field])) return false;
+  const given = String(input[field]);
+  return matchesWildcard(value!, given) || (tool === "Agent" && field === "model" && matchesModel(value!, given));
 }
 
 const MATCHERS = new Map<string, Matcher>([

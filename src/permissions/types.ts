@@ -80,6 +80,12 @@ export interface FileUse {
   operand?: boolean;
   /** Set when it is deleted or moved away, with all that it holds. */
   removed?: boolean;
+  /** Set when Claude Code does not look at this argument, so an allow rule for the command covers it anywhere. */
+  incidental?: boolean;
+  /** Set when the command reads everything in a folder that it is given. */
+  descends?: boolean;
+  /** Whether the command reads nothing in a file or folder that the glob matched, as `cat *` does in a folder. */
+  skipsMatch?: (path: string, isFolder: boolean) => boolean;
 }
 
 /** Which way to err: deny and ask rules (`restrict`) match broadly, and allow rules (`approve`) narrowly. */

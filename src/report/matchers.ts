@@ -1,9 +1,9 @@
-import { currentToolName, EVENTS, eventSupport, type Profile, serverOf, TOOLS } from "../claude/mod.ts";
+import { currentToolName, EVENTS, eventSupport, intendedTool, type Profile, serverOf, TOOLS } from "../claude/mod.ts";
 import { type Matcher, matcherSelects, parseMatcher } from "../hooks/mod.ts";
 import { patternFlaw } from "../setup/rule.ts";
 import type { Hook, Rule } from "../setup/types.ts";
 import { doubt, fault, lack } from "./diagnostic.ts";
-import { checkOptional, checkRuleTool, checkUnknownTool, intendedTool, isAbsent, lacksTools } from "./tool_names.ts";
+import { checkOptional, checkRuleTool, checkUnknownTool, isAbsent, lacksTools } from "./tool_names.ts";
 import type { Examined, Explanation } from "./types.ts";
 
 const selected = (matcher: Matcher, names: Iterable<string>) =>

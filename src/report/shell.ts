@@ -57,9 +57,8 @@ function namesLeftUnset(nodes: SyntaxNode[], line: string, env: Env): string[] {
 function checkCommands(runtime: Runtime, script: SyntaxNode, cwd: string, env: Env, unset: string[]): Explanation[] {
   const faults: Explanation[] = [];
   const valueOf = (word: Command["args"][number]) => {
-    const [first, second] = expandWord(word, (text) => {
-      const [name = "", fallback] = text.split(":-");
-      const value = name === "HOME" ? runtime.home : name === "PWD" ? cwd : env[name] || fallback;
+    const [first, second] = expandWord(word, (name) => {
+      const value = name === "HOME" ? runtime.home : name === "PWD" ? cwd : env[name] || undefined;
       return value === undefined ? undefined : [value];
     });
     return first && !second && !first.glob && !/[$`]/.test(first.value) ? first.value : undefined;

@@ -3,17 +3,13 @@
  *
  * @module
  */
-import leven from "leven";
-import { currentToolName, type Profile, respelledTool, serverOf, TOOLS } from "../claude/mod.ts";
+import { currentToolName, intendedTool, type Profile, respelledTool, serverOf, TOOLS } from "../claude/mod.ts";
 import { patternFlaw } from "../setup/rule.ts";
 import type { Agent, Rule } from "../setup/types.ts";
 import { doubt, dueTo, fault, lack } from "./diagnostic.ts";
 import type { Explanation } from "./types.ts";
 
 const either = (names: readonly string[]) => names.join(" or ");
-const lettersOf = (name: string) => [...name.toLowerCase()].sort().join("");
-const isSlipFor = (meant: string, written: string) =>
-  lettersOf(meant) === lettersOf(written) || leven(meant, written) <= (meant.length > 6 ? 2 : 1);
 
 /** Whether a name is that of one of Claude's tools which the host has no counterpart for. */
 export const isAbsent = (name: string, { toolIds }: Profile): boolean => TOOLS.has(name) && !toolIds.has(name);
@@ -28,13 +24,6 @@ export function checkOptional(names: string[], { name, optionalTools }: Profile)
   return names.map((tool) =>
     dueTo("machine", doubt(`${name} may have ${tool} switched off.`, `Set ${optionalTools[tool]} to switch it on.`))
   );
-}
-
-/** The built-in tool that an unknown name looks like a slip for. */
-export function intendedTool(name: string): string | undefined {
-  // The tools of OpenCode's plugins can have any name in lower case.
-  if (TOOLS.has(currentToolName(name)) || !/^[A-Z]/.test(name)) return respelledTool(name);
-  return respelledTool(name) ?? [...TOOLS.keys()].find((tool) => isSlipFor(tool, name));
 }
 
 /** What is wrong with a name that is none of Claude's tools. */
@@ -53,27 +42,10 @@ function checkListedTool(name: string, profile: Profile): Explanation | undefine
   return /^mcp__|\*/.test(name) ? undefined : checkUnknownTool(name, profile);
 }
 
-/** Why a rule of the form `Tool(field:value)` names no field of its tool. */
-function checkField({ tool, specifier = "" }: Rule): Explanation | undefined {
-  const [, field, value] = /^(\w{2,}) *:(?!\/\/)(.*)$/s.exec(specifier) ?? [];
-  const row = TOOLS.get(tool);
-  if (!field || !row) return undefined;
-  const fields = row.specifier === "domain" ? ["domain", ...row.fields] : row.fields;
-  if (fields.includes(field)) return undefined;
-  const meant = fields.find((known) => isSlipFor(known, field));
-  // A command, a path or a name may hold a colon too, as in `Bash(npm:*)` and `Skill(skills:pdf)`.
-  const mayBeText = row.specifier && row.specifier !== "domain";
-  if (mayBeText && (!meant || field === `${meant}s` || row.specifier === "command" && value === "*")) return undefined;
-  return fault(
-    `${tool} has no field named ${field}.`,
-    meant ? `Write ${meant}.` : `Its fields are: ${fields.join(", ")}.`,
-  );
-}
-
 /** Why a rule matches no call. A pattern that its tool cannot take is reported on loading, and not here. */
 export function checkRuleTool(rule: Rule, profile: Profile): Explanation | undefined {
   if (patternFlaw(rule) || isAbsent(rule.tool, profile)) return undefined;
-  return checkListedTool(rule.tool, profile) ?? checkField(rule);
+  return checkListedTool(rule.tool, profile);
 }
 
 /** The entries of an agent's `disallowedTools` that take nothing away, although they were meant to. */

@@ -233,7 +233,7 @@ Deno.test("A rule or an `if` that can match nothing is caught, and the rule is s
   const { code, text } = await cli("doctor");
   assert.equal(code, 1);
   assert.match(text, /Its "if" never holds/);
-  assert.match(text, /No built-in tool is named Shell/);
+  assert.match(text, /No tool is named Shell\. Write Bash/);
   assert.match(text, /fails +rule deny Read\(\S+\/secrets\)/);
 });
 

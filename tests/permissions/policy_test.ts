@@ -201,3 +201,25 @@ Deno.test("a foreign tool is judged by the paths, commands and URLs in its input
     none: foreign({ version: "1.2" }),
   });
 });
+
+Deno.test("a model is known under any provider's spelling", () => {
+  const using = (...models) => models.map((model) => call("Agent", { model }));
+  const opus = using(
+    "anthropic/claude-opus-4-5",
+    "us.anthropic.claude-opus-4-5-20251101-v1:0",
+    "google-vertex/claude-opus-4-5@20251101",
+    "openrouter/anthropic/claude-opus-4.5",
+    "Claude-Opus-4-5[1m]",
+    "anthropic/claude-opus-4-5#high",
+  );
+  const others = using("anthropic/claude-sonnet-4-5", "local/octopus", "sonnet");
+  assertEffects(policyOf({ deny: ["Agent(model:opus)"] }), {
+    deny: [...opus, ...using("claude-3-opus")],
+    none: others,
+  });
+  assertEffects(policyOf({ deny: ["Agent(model:claude-opus-*)"] }), { deny: opus, none: others });
+  assertEffects(policyOf({ deny: ["Agent(model:claude-opus-4-5)", "Agent(model:gpt-5)"] }), {
+    deny: [...opus, ...using("openai/gpt-5")],
+    none: using("anthropic/claude-opus-4-1", "openai/gpt-5-mini"),
+  });
+});

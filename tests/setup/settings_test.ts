@@ -171,6 +171,8 @@ Deno.test("a deny rule whose pattern can never match is named as unguarded", asy
     "Edit(/home/.ssh/**)",
     "Grep(secrets/**)",
     "Shell(ls *)",
+    ...["Shell", "Shell(rm:*)", "shell(rm:*)", "Wirte", "Deploy", "mcp_db_query", "WebFetch(localhost:3000)"],
+    ...["Read(path:.env)", "Agent(modle:opus)", "Bash(timeuot:5)", "WebSearch(site:a.test)", "Read(.en{u..w})"],
     "mcp__db__query(DROP *)",
   ];
   const live = [
@@ -179,6 +181,8 @@ Deno.test("a deny rule whose pattern can never match is named as unguarded", asy
     "Read(//etc/**)",
     "Edit(/etc/**)",
     "mcp__db__q(sql:*)",
+    ...["Bash(npm:*)", "Bash(timeout:*)", "Bash(rake db:drop)", "Agent(codex:rescue)", "Task(model:opus)", "mcp__*"],
+    ...["Skill(skills:pdf)", "Write(content:*key*)", "Read(C:/keys/**)", "plugin_tool", "plugin_tool(mode:x)", "*"],
   ];
   const setup = await setupOf({ [PROJECT]: { permissions: { deny: [...dead, ...live] } }, "etc/app.conf": "" });
   assert.deepEqual(setup.diagnostics.filter(({ unguarded }) => unguarded).map(({ name }) => name), dead);

@@ -10,19 +10,49 @@ import {
 import type { Paths } from "../paths.ts";
 import type { FileAccess, FileUse } from "../types.ts";
 import { fileArguments } from "./file_commands.ts";
-import { readArguments } from "./options.ts";
+import { hasOption, readArguments } from "./options.ts";
 import { type LinePart, programOf } from "./part.ts";
 import { expandWord, isPredictable, literal, type Variables, type Word } from "./words.ts";
 import { foldersEntered, unwrap } from "./wrappers.ts";
 
+// A line past any of these limits counts as unparsed, so that it is doubted rather than passed.
 const MAX_WRAPPERS = 12;
 const MAX_WORDS = 100_000;
-const MAX_VALUES = 64;
-const MAX_VALUE_LENGTH = 1024;
-const MAX_FOLDERS = 16;
+const MAX_CHARACTERS = 10_000_000;
+const MAX_VALUES = 1000;
+const MAX_FOLDERS = 256;
 const MAX_FILES = 5000;
 const MAX_PATH_DEPTH = 128;
 const NO_FILE = /^(-|\/dev\/(null|stdin|stdout|stderr|tty|fd\/\d+)|[<>]\(.*\))$/s;
+const ASKS_VERSION = /^(-[vV]|--?version|--help)$/;
+/** Syntax whose body may run never, or in a shell of its own. */
+const BRANCH = /^(If|Case|For|Select|While|Subshell|Function)$|Expansion$|Substitution$/;
+
+/** Variables that name a program by convention, with the programs that each may be. */
+const USUAL_PROGRAMS = new Map(
+  Object.entries({
+    SHELL: "sh bash zsh",
+    BASH: "bash",
+    PYTHON: "python python3",
+    PIP: "pip pip3",
+    NODE: "node",
+    NPM: "npm",
+    MAKE: "make",
+    CC: "cc gcc clang",
+    CXX: "c++ g++ clang++",
+    GO: "go",
+    CARGO: "cargo",
+    JAVA: "java",
+    RUBY: "ruby",
+    PERL: "perl",
+    GIT: "git",
+    DOCKER: "docker podman",
+    SUDO: "sudo",
+    EDITOR: "vi vim nano",
+    VISUAL: "vi vim nano",
+    PAGER: "less more",
+  }).map(([name, programs]) => [name, programs.split(" ")]),
+);
 
 /** What a shell line runs and touches. */
 export interface Line {
@@ -49,30 +79,45 @@ export function everyPart(parts: LinePart[]): LinePart[] {
   return parts.flatMap((part) => [part, ...everyPart(part.inner)]);
 }
 
+/** Whether the name of a command's program is out of sight, and it is told to do more than describe itself. */
+function hidesProgram(words: Word[]): boolean {
+  const [name, ...args] = words;
+  const isOnlyAsked = /^\$\{?\w+\}?$/.test(name!.value) && args.length === 1 && ASKS_VERSION.test(args[0]!.value);
+  return /[$`*?{)\]]/.test(programOf(words)) && !isOnlyAsked;
+}
+
 /** Parses a line that starts in the folder `start`. It does no I/O and never throws. */
-export function readLine(text: string, start: string, paths: Pick<Paths, "locate" | "places">): Line {
+export function readLine(text: string, start: string, paths: Pick<Paths, "locate" | "normal" | "places">): Line {
   const flags = { unparsed: false, unreadable: false, unpredictable: false, unknownPaths: false, substitutes: false };
   const line: Line = { text: text.trim(), parts: [], phrases: [], files: [], ...flags };
   const assigned = new Map([["HOME", [paths.places.home]]]);
   /** Every folder that the shell may be in, since a `cd` can fail or be skipped. */
   let folders = [start];
-  let parts = line.parts, source = text, wrappers = 0, loops = 0, wordsRead = 0;
+  /** Where the next command is listed, and the source that the positions of nodes refer to. */
+  let parts = line.parts, source = text;
+  /** How deep the walk is in wrappers, loops and branches. */
+  let wrappers = 0, loops = 0, branches = 0;
+  let wordsRead = 0, charactersRead = 0;
 
   const variables: Variables = (name) => name === "PWD" ? folders.slice(0, 1) : assigned.get(name);
 
-  function expand(word: Syntax | Assignment, values = variables): Word[] {
-    const words = expandWord(word, values);
-    if ((wordsRead += words.length) > MAX_WORDS) throw new RangeError("Too many words");
+  function expand(word: Syntax | Assignment, values = variables, splitsVariables = true): Word[] {
+    const words = expandWord(word, values, splitsVariables);
+    wordsRead += words.length;
+    for (const { value } of words) charactersRead += value.length;
+    if (words[0]?.pastLimit || wordsRead > MAX_WORDS || charactersRead > MAX_CHARACTERS) {
+      throw new RangeError("Too many words");
+    }
     return words;
   }
 
   function mayAlsoBeIn(others: string[]): void {
     folders = [...new Set([...folders, ...others])];
-    if (folders.splice(MAX_FOLDERS).length) line.unpredictable = true;
+    if (folders.length > MAX_FOLDERS) throw new RangeError("Too many folders");
   }
 
   function touch(access: FileAccess, word: Word, more?: Partial<FileUse>): void {
-    if (!word.known) line.unpredictable = true;
+    if (!word.known && !more?.incidental) line.unpredictable = true;
     if (!word.known && access === "Read") line.unknownPaths = true;
     if (!word.value || NO_FILE.test(word.value)) return;
     for (const path of new Set(folders.map((folder) => paths.locate(word.value, folder)))) {
@@ -90,18 +135,23 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
     }
   }
 
+  /** Entering a folder counts as reading it, since whatever runs there can read its files unseen. */
   function changeFolder(args: Word[]): void {
-    const [target = literal(paths.places.home)] = readArguments(args).operands;
-    touch("Read", target, { guessed: true });
+    const given = readArguments(args);
+    const [target = literal(paths.places.home)] = given.operands;
+    touch("Read", target);
     if (loops || target.glob || target.value === "-") line.unpredictable = true;
     const before = folders;
     folders = folders.map((folder) => paths.locate(target.value, folder));
+    // Without -P, the shell drops `..` with the name before it, even when that is a link.
+    if (!hasOption(given, "-P")) folders = folders.map(paths.normal);
     if (!target.known || target.value === "-") mayAlsoBeIn(before);
   }
 
+  /** Notes one simple command. `inputs` are its here-documents. */
   function run(settings: string[], words: Word[], inputs: string[]): void {
     const program = programOf(words);
-    const { commands = [], script, readsInput, transparent = false } = unwrap(words);
+    const { commands = [], script, readsInput, transparent = false } = unwrap(words, parts.at(-1)?.words);
     const part: LinePart = {
       settings,
       words,
@@ -113,55 +163,83 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
     if (words.some((word) => !word.inert)) line.unpredictable = true;
     if (words[0] && (words[0].glob || !words[0].known)) {
       line.unpredictable = true;
-      line.unreadable ||= /[$`*?{)\]]/.test(program);
+      line.unreadable ||= hidesProgram(words);
     }
     if (readsInput && !inputs.length) line.unreadable = true;
     const [before, entered] = [folders, foldersEntered(words)];
     for (const word of entered) {
-      touch("Read", word);
+      touch("Read", word, { incidental: true });
       folders = folders.map((folder) => paths.locate(word.value, folder));
     }
+    // Tar looks for its archive in the folder that it started in.
+    if (program === "tar") mayAlsoBeIn(before);
     for (const { access, word, ...use } of fileArguments(words)) touch(access, word, { ...use, operand: true });
     if (program === "cd" || program === "pushd") changeFolder(words.slice(1));
     if (program === "popd") mayAlsoBeIn([start]);
+    if (program === "read") { for (const { value } of words.slice(1)) assign(value, [literal("$(read)")]); }
 
     if (wrappers === MAX_WRAPPERS) throw new RangeError("Too many wrappers");
     const outer = parts;
     parts = part.inner, wrappers++;
     for (const command of commands) {
       const name = transparent ? 0 : Math.max(0, command.findIndex(({ value }) => !/^\w+=/.test(value)));
-      run(command.slice(0, name).map(({ text }) => text), command.slice(name), inputs);
+      const settings = command.slice(0, name);
+      for (const { value } of settings) assign(value.split("=", 1)[0]!, [literal(value.replace(/^\w+=/, ""))], true);
+      run(settings.map(({ text }) => text), command.slice(name), inputs);
     }
     for (const nested of readsInput ? inputs : script ? [script] : []) readScript(nested);
     parts = outer, wrappers--;
     if (entered.length) folders = before;
   }
 
+  /** Every combination of values that the variables in a command may have, as in nested loops. */
+  function combinationsFor(words: (Syntax | Assignment)[]): Map<string, string>[] {
+    const written = words.map(({ text }) => text).join(" ");
+    const mentions = new Map([...written.matchAll(/\$\{?(\w+)(:?[-=])?/g)].map(([, name, sign]) => [name!, sign]));
+    let combinations = [new Map<string, string>()];
+    for (const [name, hasDefault] of mentions) {
+      const values = variables(name) ?? (hasDefault ? undefined : USUAL_PROGRAMS.get(name));
+      if (!values) continue;
+      if (combinations.length * values.length > MAX_VALUES) throw new RangeError("Too many values");
+      combinations = combinations.flatMap((others) => values.map((value) => new Map(others).set(name, value)));
+    }
+    return combinations;
+  }
+
   function command(node: Command): void {
-    forEachChild(node, visit);
+    // An assignment before a program's name holds for that command only.
+    inBranch(!!node.name, () => forEachChild(node, visit));
     const settings = node.prefix.filter((item) => item.type === "Assignment").map((item) => item.text);
     const inputs = node.redirects.flatMap((item) =>
       item.type === "HereDoc" ? [item.body.text] : item.type === "HereString" && item.target ? [item.target.value] : []
     );
     if (node.redirects.length) line.phrases.push(source.slice(node.pos, node.end));
     const words = node.name ? [node.name, ...node.args] : [];
-    // In a loop, the command runs once for each value of its variable.
-    const names = words.flatMap(({ text }) => text.match(/(?<=\$\{?)\w+/g) ?? []);
-    const rounds = names.reduce((most, name) => Math.max(most, assigned.get(name)?.length ?? 1), 1);
-    for (let round = 0; round < rounds; round++) {
-      const current: Variables = (name) => variables(name)?.slice(round % variables(name)!.length).slice(0, 1);
+    const before = folders;
+    const after = combinationsFor(words).flatMap((values) => {
+      const current: Variables = (name) => values.has(name) ? [values.get(name)!] : variables(name);
+      folders = before;
       run(settings, words.flatMap((word) => expand(word, current)), inputs);
+      return folders;
+    });
+    folders = [];
+    mayAlsoBeIn(after);
+  }
+
+  /** @param keepsOld Whether the variable may still have one of its earlier values. */
+  function assign(name: string, words: Word[], keepsOld = branches > 0): void {
+    if (name === "HOME" || name === "PWD") line.unpredictable = true;
+    else if (words.length) {
+      const values = new Set([...keepsOld && assigned.get(name) || [], ...words.map(({ value }) => value)]);
+      if (values.size > MAX_VALUES) throw new RangeError("Too many values");
+      assigned.set(name, [...values]);
     }
   }
 
-  function assign(name: string, words: Word[]): void {
-    if (name === "HOME" || name === "PWD") line.unpredictable = true;
-    else if (words.length) {
-      assigned.set(
-        name,
-        words.slice(0, MAX_VALUES).map(({ value }) => value.slice(0, MAX_VALUE_LENGTH)),
-      );
-    }
+  function inBranch(isBranch: boolean, walk: () => void): void {
+    branches += Number(isBranch);
+    walk();
+    branches -= Number(isBranch);
   }
 
   function visit(node: SyntaxNode): void {
@@ -178,13 +256,14 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
         return;
       }
       case "AndOr": {
+        // After `&&` the last `cd` has worked. Around `||`, and after the list, any of them may have been the last.
         const seen = new Set(before);
         node.commands.forEach((child, index) => {
           const alternative = node.operators[index - 1] === "||";
           if (alternative) mayAlsoBeIn([...seen]);
-          visit(child);
+          inBranch(index > 0, () => visit(child));
           if (alternative) mayAlsoBeIn([...seen]);
-          if (seen.size <= MAX_FOLDERS) folders.forEach((folder) => seen.add(folder));
+          folders.forEach((folder) => seen.add(folder));
         });
         line.phrases.push(source.slice(node.pos, node.end));
         return mayAlsoBeIn([...seen]);
@@ -200,13 +279,13 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
         break;
       case "Assignment":
         if (node.index) line.unpredictable = true;
-        if (node.value.type === "Word") assign(node.name, expand(node.value));
+        if (node.value.type === "Word") assign(node.name, expand(node.value, variables, false));
         break;
       case "For":
       case "Select":
-        // Capitals are the variables that steer programs, as is `path` in zsh.
+        // A loop over a variable such as PATH, or zsh's `path`, changes which programs run.
         line.unpredictable ||= /^[A-Z]|^path$/.test(node.name.value);
-        assign(node.name.value, node.wordlist?.flatMap((word) => expand(word)) ?? []);
+        assign(node.name.value, node.wordlist?.flatMap((word) => expand(word)) ?? [], false);
         break;
       case "CommandExpansion":
       case "ProcessSubstitution":
@@ -234,7 +313,7 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
     }
     const repeats = /^(For|Select|While)$/.test(node.type) ? 1 : 0;
     loops += repeats;
-    forEachChild(node, visit);
+    inBranch(BRANCH.test(node.type), () => forEachChild(node, visit));
     loops -= repeats;
     if (/^Subshell$|Expansion$|Substitution$/.test(node.type)) folders = before;
     else if (folders !== before) mayAlsoBeIn(before);
@@ -248,7 +327,7 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
   }
 
   try {
-    if (start !== paths.places.project) touch("Read", literal(start), { guessed: true });
+    if (start !== paths.places.project) touch("Read", literal(start));
     readScript(text);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;

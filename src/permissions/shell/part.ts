@@ -15,7 +15,7 @@ export interface LinePart {
   words: Word[];
   /** The commands that it runs in turn, as `timeout`, `sudo` and `sh -c` do. */
   inner: LinePart[];
-  /** Whether approving those approves this. */
+  /** Whether it needs no approval beyond that of its inner commands, as `timeout` does and `sudo` does not. */
   transparent: boolean;
   /** Whether it may run elsewhere than in the project's own folder. */
   moved: boolean;
@@ -31,7 +31,7 @@ export function gitArguments(words: Word[]): Arguments {
   return readArguments(words.slice(1), "-C -c --git-dir --work-tree --namespace --config-env", true);
 }
 
-/** Whether the variables set for a command leave it the same command. */
+/** Whether none of the variables set before a command can change which code it runs. */
 export function hasHarmlessSettings({ settings }: LinePart): boolean {
   return settings.every((setting) => HARMLESS.test(setting));
 }

@@ -1,6 +1,8 @@
-import type { Assignment, CommandExpansionPart, Word as Syntax, WordPart } from "unbash";
+import type { Assignment, BraceExpansionPart, CommandExpansionPart, Word as Syntax, WordPart } from "unbash";
+import { BRACE_LIMITS, expandBraces } from "../../text/braces.ts";
 
-const MAX_ALTERNATIVES = 256;
+/** Marks the places where the shell splits a variable's value into several words. */
+const SPLIT = "\0";
 
 /** One argument, as far as it can be known before the line runs. */
 export interface Word {
@@ -10,10 +12,12 @@ export interface Word {
   value: string;
   /** Whether `value` is certain. */
   known: boolean;
-  /** Whether it is at least certain to be one argument and no option. */
+  /** Whether it is sure to stay one argument that is no option, even if its value is not known. */
   inert: boolean;
   /** Whether the shell expands it as a glob. */
   glob: boolean;
+  /** Set when it stands for more words than can be written out. */
+  pastLimit?: boolean;
 }
 
 /** The values that the line itself may have given to its variables, and those of `HOME` and `PWD`. */
@@ -42,68 +46,112 @@ function quotedText({ script }: CommandExpansionPart): string | undefined {
   return input?.type === "HereDoc" && input.delimiter?.quoted ? input.body.text.trimEnd() : undefined;
 }
 
-/** Expands a word as far as possible. Braces and loop variables give several. */
-export function expandWord(syntax: Syntax | Assignment, variables: Variables): Word[] {
+/** The program that `$(which NAME)` or `$(command -v NAME)` looks up. */
+function programLookedUp({ text }: CommandExpansionPart): string | undefined {
+  return /^(?:\$\(|`) *(?:which|command -v|type -[pP]) +([\w.+-]+) *[)`]$/.exec(text)?.[1];
+}
+
+/**
+ * Expands a word as far as possible. Braces, and a variable that may have several values, give several words.
+ *
+ * @param splitsVariables Whether an unquoted variable is split at its spaces, as in a command's arguments.
+ */
+export function expandWord(syntax: Syntax | Assignment, variables: Variables, splitsVariables = false): Word[] {
   const { text } = syntax;
   if (syntax.type === "Assignment") return [literal(text)];
-  let values = [""];
-  let known = true, splits = false, glob = false;
+  let known = true, maySplit = false, isSplit = false, glob = false, pastLimit = false;
 
-  function append(choices: string[]): void {
-    if (values.length * choices.length > MAX_ALTERNATIVES) return unknown("*", false);
-    values = values.flatMap((value) => choices.map((choice) => value + choice));
+  /** Every way to take one choice from each list, joined. */
+  function combine(lists: string[][]): string[] {
+    return lists.reduce((starts, choices) => {
+      pastLimit ||= starts.length * choices.length > BRACE_LIMITS.count;
+      return pastLimit ? [""] : starts.flatMap((start) => choices.map((choice) => start + choice));
+    }, [""]);
   }
 
-  function unknown(source: string, quoted: boolean): void {
+  function valuesOfWord({ parts, value }: Syntax, quoted: boolean): string[] {
+    return parts ? combine(parts.map((part) => valuesOfPart(part, quoted))) : [value];
+  }
+
+  function unknown(source: string, quoted: boolean): string[] {
     known = false;
-    splits ||= !quoted;
-    append([source]);
+    maySplit ||= !quoted;
+    return [source];
   }
 
-  function add(part: WordPart, quoted: boolean): void {
+  function ofBraces({ parts, text }: BraceExpansionPart): string[] {
+    // The library reads a backslash as an escape only before the characters that are special to it.
+    const bare = (source: string) => source.replace(/\\(.)/gs, (both, last) => /[\\{},.]/.test(last) ? both : last);
+    const escaped = (value: string) => value.replace(/[\\{},.]/g, "\\$&");
+    const insides = parts?.map((part) =>
+      part.type === "Literal" ? [bare(part.text)] : valuesOfPart(part, false).map(escaped)
+    );
+    return combine(insides ?? [[bare(text.slice(1, -1))]]).flatMap((inside) => {
+      const expansion = pastLimit ? undefined : expandBraces(`{${inside}}`);
+      pastLimit = expansion?.kind !== "expanded";
+      return expansion?.kind === "expanded" ? expansion.texts : [""];
+    });
+  }
+
+  /** `${NAME:-word}` is taken to be the word unless the line has set the variable. */
+  function ofVariable(part: WordPart, quoted: boolean): string[] {
+    known &&= isPredictable(part.text);
+    if (
+      part.type === "ParameterExpansion" && part.operation?.type === "Default" && /[-=]/.test(part.operation.operator)
+    ) {
+      const fallback = valuesOfWord(part.operation.operand, quoted);
+      return (variables(part.parameter) ?? [""]).flatMap((value) => value || fallback);
+    }
+    return variables(variableName(part.text)) ?? [part.text];
+  }
+
+  function valuesOfPart(part: WordPart, quoted: boolean): string[] {
     switch (part.type) {
       case "DoubleQuoted":
       case "LocaleString":
-        return part.parts.forEach((child) => add(child, true));
-      case "BraceExpansion": {
-        const inside = part.text.slice(1, -1);
-        if (!inside.includes(",") || /[{$`'"\\~]/.test(inside)) return unknown(part.text, false);
-        glob ||= /[*?[]/.test(inside);
-        return append(inside.split(","));
-      }
+        return combine(part.parts.map((child) => valuesOfPart(child, true)));
+      case "BraceExpansion":
+        return ofBraces(part);
       case "SimpleExpansion":
-      case "ParameterExpansion": {
-        const choices = variables(variableName(part.text));
-        known &&= isPredictable(part.text);
-        glob ||= !!choices?.some((choice) => /[*?[]/.test(choice));
-        return append(choices ?? [part.text]);
-      }
+      case "ParameterExpansion":
+        return ofVariable(part, quoted).map((value) => {
+          glob ||= value !== part.text && /[*?[]/.test(value);
+          // The spaces in `$(a b)` are not those of its output.
+          if (quoted || !splitsVariables || known || /[$`]/.test(value)) return value;
+          isSplit = true;
+          return value.replace(/\s+/g, SPLIT);
+        });
       case "CommandExpansion": {
         const message = quoted ? quotedText(part) : undefined;
-        return message === undefined ? unknown(part.text, quoted) : append([message]);
+        if (message !== undefined) return [message];
+        const program = programLookedUp(part);
+        return unknown(program ? `${part.text}/${program}` : part.text, quoted);
       }
       case "ArithmeticExpansion":
       case "ProcessSubstitution":
-        return append([part.text]);
+        return [part.text];
       case "ExtendedGlob":
         return unknown(part.text, quoted);
       default:
         glob ||= part.type === "Glob";
-        return append([part.value]);
+        // The shell ends `$'…'` at a zero byte.
+        return part.value.split("\0", 1);
     }
   }
 
-  if (syntax.parts) syntax.parts.forEach((part) => add(part, false));
-  else values = [syntax.value];
-  if (text.startsWith("~")) {
-    if (/^~(\/|$)/.test(text)) values = values.map((value) => variables("HOME")![0] + value.slice(1));
-    else known = false;
+  let values = valuesOfWord(syntax, false);
+  if (pastLimit) return [{ text, value: text, known: false, inert: false, glob: false, pastLimit }];
+  if (isSplit) values = values.flatMap((value) => value.split(SPLIT)).filter(Boolean);
+  // A tilde counts at the start of a word, and of each word that braces give.
+  if (/^[~{]/.test(text)) {
+    values = values.map((value) => value.replace(/^~(?=\/|$)/, () => variables("HOME")![0]!));
+    known &&= !values.some((value) => value.startsWith("~"));
   }
   return values.map((value) => ({
     text: values.length > 1 ? value : text,
     value,
     known,
-    inert: known || (!splits && /^[^-$`~]/.test(value)),
+    inert: known || (!maySplit && /^[^-$`~]/.test(value)),
     glob,
   }));
 }

@@ -1,15 +1,13 @@
-import { hasOption, readArguments, valuesOf } from "./options.ts";
+import { type Arguments, hasOption, readArguments, valuesOf } from "./options.ts";
 import { gitArguments, programOf } from "./part.ts";
 import { literal, type Word } from "./words.ts";
 
 interface Wrapper {
   /** Its options that take a value. */
   valued?: string;
-  /** Its options that name the folder to run in. */
-  moves?: string;
   /** How many operands come before the command. */
   skips?: number;
-  /** When approving the command approves the wrapper too. */
+  /** When the wrapper adds no power of its own, so that it needs no approval beyond that of its command. */
   transparent?: "always" | "without options";
 }
 
@@ -19,7 +17,7 @@ const WRAPPERS = new Map<string, Wrapper>(Object.entries({
   caffeinate: { valued: "-t -w" },
   command: { transparent: "always" },
   doas: { valued: "-u -C" },
-  env: { valued: "-u -C -S -P --unset --chdir --split-string", moves: "-C --chdir" },
+  env: { valued: "-u -C -S -P --unset --chdir --split-string" },
   exec: { valued: "-a" },
   flock: { valued: "-w -E --timeout --conflict-exit-code", skips: 1 },
   ionice: { valued: "-c -n --class --classdata" },
@@ -28,15 +26,38 @@ const WRAPPERS = new Map<string, Wrapper>(Object.entries({
   nohup: { transparent: "always" },
   setsid: {},
   stdbuf: { valued: "-i -o -e --input --output --error", transparent: "always" },
-  sudo: { valued: "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir", moves: "-D --chdir" },
+  sudo: { valued: "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir" },
   time: { valued: "-f -o --format --output", transparent: "without options" },
   timeout: { valued: "-k -s --kill-after --signal", skips: 1, transparent: "always" },
   watch: { valued: "-n --interval" },
   xargs: {
     valued: "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars",
-    transparent: "without options",
   },
 }));
+
+/** The options with which a program changes to another folder before it starts its work. */
+const FOLDER_OPTIONS = new Map(Object.entries({
+  bun: "--cwd",
+  cargo: "-C",
+  env: "-C --chdir",
+  gmake: "-C --directory",
+  go: "-C",
+  make: "-C --directory",
+  ninja: "-C",
+  npm: "--prefix",
+  patch: "-d --directory",
+  pnpm: "-C --dir",
+  poetry: "-C --directory",
+  sudo: "-D --chdir",
+  tar: "-C --directory",
+  uv: "--directory",
+  yarn: "--cwd",
+}));
+
+/** Programs that only read whatever arguments `xargs` gives them, options included. */
+const SAFE_TO_FEED = /^(echo|printf|wc|[ef]?grep|head|tail)$/;
+/** The options of `xargs` that only say how its input is cut up. */
+const CUTS_INPUT = /^-[0rtndLIP]$|^--(null|no-run-if-empty|max-args|max-procs|delimiter)$/;
 
 /** Stands for the arguments that `xargs` adds. */
 const FED: Word = { ...literal(""), known: false };
@@ -49,7 +70,7 @@ export interface Wrapped {
   script?: string;
   /** Whether it is a shell that reads its source from standard input. */
   readsInput?: boolean;
-  /** Whether approving what it runs approves the command too. */
+  /** Whether it needs no approval beyond that of what it runs. */
   transparent?: boolean;
 }
 
@@ -68,8 +89,20 @@ function actionsOfFind(args: Word[]): Word[][] {
   return actions;
 }
 
+/** @param before The command before `xargs`. If that is `echo`, its arguments are the input. */
+function ofXargs(words: Word[], given: Arguments, before: Word[]): Wrapped {
+  const command = given.operands.length ? given.operands : [literal("echo")];
+  const echoed = /^(echo|printf)$/.test(programOf(before)) ? before.slice(1) : [];
+  const onlyReads = SAFE_TO_FEED.test(command[0]!.value) && given.options.every(({ name }) => CUTS_INPUT.test(name)) &&
+    valuesOf(given, "-I").every(({ value }) => /^(\{\}|%)$/.test(value));
+  return {
+    commands: [[...command, ...echoed, ...onlyReads ? [] : [FED]]],
+    transparent: words[0]!.value === "xargs" && (onlyReads || !given.options.length),
+  };
+}
+
 /** Finds what a command such as `timeout`, `sudo`, `find -exec`, `eval` or `sh -c` runs. */
-export function unwrap(words: Word[]): Wrapped {
+export function unwrap(words: Word[], before: Word[] = []): Wrapped {
   const program = programOf(words);
   const args = words.slice(1);
   if (program === "eval") return { script: sourceOf(args) };
@@ -86,6 +119,7 @@ export function unwrap(words: Word[]): Wrapped {
   const wrapper = WRAPPERS.get(program);
   if (!wrapper) return {};
   const given = readArguments(args, wrapper.valued, true);
+  if (program === "xargs") return ofXargs(words, given, before);
   const command = given.operands.slice(given.operands[0]?.value === "-" ? 1 : wrapper.skips);
   const split = program === "env" && given.options.find(({ name }) => /^(-S|--split-string)$/.test(name))?.value;
   if (split) return { script: sourceOf([split, ...command]) };
@@ -93,7 +127,7 @@ export function unwrap(words: Word[]): Wrapped {
   if (program === "flock" && command[0]?.value === "-c") return { script: command[1]?.value };
   if (!command.length || (program === "command" && hasOption(given, "-v -V"))) return {};
   return {
-    commands: [program === "xargs" ? [...command, FED] : command],
+    commands: [command],
     transparent: words[0]!.value === program &&
       (wrapper.transparent === "always" || (!!wrapper.transparent && !given.options.length)),
   };
@@ -102,9 +136,11 @@ export function unwrap(words: Word[]): Wrapped {
 /** The folders that a command enters, one after the other, for its own run only. */
 export function foldersEntered(words: Word[]): Word[] {
   const program = programOf(words);
-  if (program === "git") return valuesOf(gitArguments(words), "-C");
-  const { valued, moves } = WRAPPERS.get(program) ?? {};
-  return moves ? valuesOf(readArguments(words.slice(1), valued, true), moves) : [];
+  if (program === "git") return valuesOf(gitArguments(words), "-C --work-tree");
+  const moves = FOLDER_OPTIONS.get(program);
+  if (!moves) return [];
+  const wrapper = WRAPPERS.get(program);
+  return valuesOf(readArguments(words.slice(1), wrapper?.valued ?? moves, !!wrapper), moves);
 }
 
 /** Whether a command runs code that is written in its arguments, or is given arguments that the line does not show. */

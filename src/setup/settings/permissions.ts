@@ -12,11 +12,7 @@ import { type SettingsFile, winning } from "./scopes.ts";
 const MODES: readonly PermissionMode[] = ["acceptEdits", "default", "dontAsk", "plan"];
 
 /** Settings that only tighten. As in Claude Code, `true` in any file holds, and `false` in another does not undo it. */
-const SWITCHES = [
-  "blockReadsOutsideWorkingDirectories",
-  "blockWritesOutsideWorkingDirectories",
-  "denyInsteadOfPrompting",
-] as const;
+const BLOCKS = ["blockReadsOutsideWorkingDirectories", "blockWritesOutsideWorkingDirectories"] as const;
 
 /**
  * Reads a permission mode. One that we never adopt is reported, and one that would loosen waits for trust.
@@ -100,7 +96,15 @@ export function poolPermissions(loading: Loading, files: SettingsFile[]): Permis
       if (trusted) pool.additionalDirectories.push(resolveWritten(folder, project, home));
       else hold(loading, { kind: "settings", name: "additionalDirectories", file, effect: folder });
     }
-    for (const name of SWITCHES) if (flagOf(written[name])) pool[name] = true;
+    for (const name of BLOCKS) if (flagOf(written[name])) pool[name] = true;
+    if (flagOf(written.denyInsteadOfPrompting)) {
+      if (scope === "user" || scope === "managed") pool.denyInsteadOfPrompting = true;
+      else {
+        const subject = { kind: "settings", name: "denyInsteadOfPrompting", file } as const;
+        const cause = "Claude Code does not take denyInsteadOfPrompting from a project's settings.";
+        report(loading, "warning", subject, cause, "Move it to your user settings.");
+      }
+    }
     if (written.defaultMode !== undefined) poolMode(loading, pool, written.defaultMode, file, trusted);
   }
   const bypassIsOff = files.some(({ values }) => fieldsOf(values.permissions).disableBypassPermissionsMode);
