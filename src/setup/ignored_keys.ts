@@ -83,7 +83,7 @@ export function reportIgnored(
 ): void {
   for (const key in fields) {
     const row = table.get(key);
-    if (row) reportLost(reader, subject, key, fields[key], row);
-    else reportUnknown(reader, subject, key, fields, table, strays);
+    if (!row) reportUnknown(reader, subject, key, fields, table, strays);
+    else if (row.fate.is === "lost") reportLost(reader, subject, key, fields[key], row);
   }
 }

@@ -3,7 +3,7 @@ import type { Runtime } from "../runtime/ports.ts";
 import { type ClaudeState, readClaudeState } from "./claude_state.ts";
 import type { Reader } from "./files.ts";
 import type { Collection } from "./items/collection.ts";
-import { eligibleItems, nameSkills, resolveClashes } from "./items/names.ts";
+import { nameSkills, resolveClashes, screenItems } from "./items/names.ts";
 import { collectSource, collectSubfolder, collectUsual, type FolderPlugin } from "./items/search.ts";
 import { findPlaces } from "./places.ts";
 import { collectPlugin, pluginHooks, pluginLanguageServers, pluginMainAgent } from "./plugins/components.ts";
@@ -80,11 +80,13 @@ export function loadSetup(
   for (const pack of packages) collectPlugin(found, pack);
   for (const folder of options.sources ? [] : subfolders) collectSubfolder(found, folder);
   settings.agent = mainAgent(loading, files, packages.map((pack) => pluginMainAgent(loading, pack)).findLast(Boolean));
-  const agents = resolveClashes(loading, "agent", eligibleItems(found, files, "agents", found.agents)).winners
+  const agents = resolveClashes(loading, "agent", screenItems(found, files, "agents", found.agents).eligible).winners
     .sort((a, b) => a.name < b.name ? -1 : 1);
-  const eligible = new Set(eligibleItems(found, files, "skills", found.skills));
-  const { skills, shadowed } = nameSkills(loading, [...eligible], merged(files, "skillOverrides"));
-  for (const skill of found.skills) if (!eligible.has(skill)) shadowed.push({ ...skill, aliases: [] });
+  const { skills, shadowed } = nameSkills(
+    loading,
+    screenItems(found, files, "skills", found.skills),
+    merged(files, "skillOverrides"),
+  );
   dropUnmanagedGrants(loading, files, skills);
   const hooks = [
     ...files.flatMap(({ hooks, trusted }) => activeHooks(loading, hooks, trusted || trust.inherited)),
@@ -113,13 +115,13 @@ export function loadSetup(
       files,
       env: settings.env,
       disabled,
-      hooks: hooks.concat([...inForce].flatMap((item) => item.hooks)),
+      hooks: hooks.concat([...agents, ...skills].filter((item) => item.hooks.length).flatMap((item) => item.hooks)),
     }),
     languageServers: packages.flatMap((pack) => pluginLanguageServers(loading, pack)),
     plugins: packages.map(({ plugin }) => plugin),
     waiting,
     watched,
-    itemPaths: [...new Set(loading.visited)],
+    itemPaths: loading.visited,
     diagnostics,
   };
 }

@@ -58,6 +58,7 @@ export function flagOf(value: unknown): boolean | undefined {
 
 /** Joins again what YAML cut at a comma inside parentheses, as in `[Read, Agent(a, b)]`. */
 function rejoined(entries: string[]): string[] {
+  if (entries.length < 2) return entries;
   const joined: string[] = [];
   let open = -1;
   for (const entry of entries) {

@@ -126,7 +126,8 @@ export function addAgent(collection: Collection, supplier: Supplier, found: Foun
   }
   if (!supplier.trusted) collection.untrusted.add(agent);
   reportIgnored(loading, subject, fields, AGENT_FIELDS, { severity: "info" });
-  for (const key in scope === "plugin" ? fields : {}) {
+  if (scope !== "plugin") return;
+  for (const key in fields) {
     if (!AGENT_FIELDS.get(key)?.notInPlugins) continue;
     const cause = `Claude Code ignores "${key}" in a plugin's agent.`;
     report(loading, "info", subject, cause, "Copy the agent to .claude/agents to use it.");

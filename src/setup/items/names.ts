@@ -14,30 +14,42 @@ function hasGuards({ servers }: Collection, item: Agent | Skill): boolean {
   return !!limits || item.hooks.length + item.disallowedTools.length > 0 || servers.some(({ owner }) => owner === item);
 }
 
+/** Items, sorted by whether they may compete for a name. */
+export interface Screened<Item> {
+  /** Those that may, in their order of rank. */
+  eligible: Item[];
+  /** Those that may not. */
+  barred: Item[];
+}
+
 /**
- * The items that may compete for a name. Left out are those that the organisation shuts out, and those of an untrusted
- * repository that would take the name of a trusted item with guards, and so switch those off.
+ * Bars the items that the organisation shuts out, and those of an untrusted repository that would take the name of a
+ * trusted item with guards, and so switch those off.
  */
-export function eligibleItems<Item extends Agent | Skill>(
+export function screenItems<Item extends Agent | Skill>(
   collection: Collection,
   files: SettingsFile[],
   surface: "agents" | "skills",
   items: Item[],
-): Item[] {
+): Screened<Item> {
   const { loading, untrusted } = collection;
-  const trusted = new Map(
-    untrusted.size ? items.filter((item) => !untrusted.has(item)).map((item) => [item.name, item]) : [],
-  );
-  const rankedHigher = new Set<Item>();
-  return items.filter((item) => {
+  if (!untrusted.size && !isLocked(files, surface, "user")) return { eligible: items, barred: [] };
+  const trustedBelow = new Map<string, Item>();
+  const barred = new Set<Item>();
+  for (const item of items.toReversed()) {
     const { name, file, scope } = item;
     const subject = { kind: "kind" in item ? item.kind : "agent", name, file } as const;
-    if (isLocked(files, surface, scope)) return reportLocked(loading, subject);
-    if (!untrusted.has(item)) return rankedHigher.add(item);
-    const rival = trusted.get(name);
-    if (!rival || rankedHigher.has(rival) || !hasGuards(collection, rival)) return true;
-    return hold(loading, { ...subject, effect: `replaces ${rival.file}` });
-  });
+    const rival = trustedBelow.get(name);
+    if (isLocked(files, surface, scope)) {
+      barred.add(item);
+      reportLocked(loading, subject);
+    } else if (!untrusted.has(item)) trustedBelow.set(name, item);
+    else if (rival && hasGuards(collection, rival)) {
+      barred.add(item);
+      hold(loading, { ...subject, effect: `replaces ${rival.file}` });
+    }
+  }
+  return { eligible: items.filter((item) => !barred.has(item)), barred: [...barred] };
 }
 
 /**
@@ -75,10 +87,11 @@ export function resolveClashes<Item extends Named>(
 /** Applies `skillOverrides`, resolves clashes, and leaves each skill the aliases that nothing else has taken. */
 export function nameSkills(
   reader: Reader,
-  found: Skill[],
+  { eligible, barred }: Screened<Skill>,
   overrides: Fields,
 ): Record<"skills" | "shadowed", Skill[]> {
-  const { winners, losers: shadowed } = resolveClashes(reader, "skill", found);
+  const { winners, losers } = resolveClashes(reader, "skill", eligible);
+  const shadowed = [...losers, ...barred];
   const skills = winners.filter((skill) => {
     const { kind, name, file, scope, declaredName } = skill;
     const override = scope === "plugin" ? undefined : overrides[name] ?? overrides[declaredName ?? name];

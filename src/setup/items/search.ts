@@ -24,8 +24,8 @@ export function collectUsual(collection: Collection): FolderPlugin[] {
   type Place = [folder: string, Supplier];
   const present = (list: Place[]) =>
     list.filter(([folder]) => {
+      if (kindAt(runtime, folder) === "directory") return true;
       visited.push(...COLLECTORS.map(([name]) => join(folder, name)));
-      return kindAt(runtime, folder) === "directory";
     });
   const managed = present([[join(places.managed, ".claude"), { scope: "managed", trusted: true }]]);
   const user = present([[places.config, { scope: "user", trusted: true }]]);
