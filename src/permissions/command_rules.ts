@@ -1,7 +1,7 @@
 import type { Rule } from "../setup/types.ts";
 import { matchesPieces } from "../text/wildcard.ts";
 
-/** Claude Code escapes parentheses and backslashes in the rules that it saves. */
+/** A specifier without the escapes that Claude Code saves it with, and with the older `:*` ending read as ` *`. */
 function patternOf(specifier: string): string {
   return specifier.trim().replace(/\\([()\\])/g, "$1").replace(/:\*$/, " *");
 }
@@ -11,7 +11,7 @@ export function escapeCommand(command: string): string {
   return command.replace(/[()\\*]/g, "\\$&");
 }
 
-/** Compiles a specifier such as `git push *` or `git push:*`. A final wildcard word may also match nothing. */
+/** Compiles a specifier such as `git push *` or `git push:*`. Either also matches `git push` alone. */
 export function commandPattern(specifier: string): (command: string) => boolean {
   const pieces = patternOf(specifier).split(/(?<!\\)\*/).map((piece) => piece.replaceAll("\\*", "*"));
   const bare = pieces.length === 2 && pieces[1] === "" && pieces[0]!.endsWith(" ") ? pieces[0]!.trimEnd() : undefined;
@@ -23,7 +23,7 @@ export function isExact(rule: Rule): boolean {
   return !/(?<!\\)\*/.test(rule.specifier!);
 }
 
-/** Compiles Bash rules into a function that finds those matching a command. It tries only the program's own rules. */
+/** Compiles Bash rules into a function that finds those matching a command. Rules are indexed by program, for speed. */
 export function compileCommandRules(rules: Rule[]): (command: string) => Rule[] {
   const byProgram = new Map<string, { rule: Rule; test: (command: string) => boolean }[]>();
   for (const rule of rules) {

@@ -24,7 +24,7 @@ function anchor(specifier: string, rule: Rule, leaning: Leaning, { places }: Pat
   return [places.project, atAnyDepth ? `/**/${pattern}` : `/${pattern}`];
 }
 
-/** A rule as gitignore lines that start at the root of the file system, for its folder's name and its real place. */
+/** A rule as gitignore lines from the root of the file system: one for its folder as named, one for where that links. */
 function linesOf(rule: Rule, leaning: Leaning, paths: Paths): string[] {
   const negation = rule.specifier!.startsWith("!") ? "!" : "";
   const [root, pattern] = anchor(rule.specifier!.slice(negation.length), rule, leaning, paths);
@@ -33,7 +33,7 @@ function linesOf(rule: Rule, leaning: Leaning, paths: Paths): string[] {
   const firstWild = segments.findIndex((segment) => WILD.test(segment));
   const fixed = segments.splice(0, firstWild < 0 ? segments.length : firstWild).join("/");
   const named = paths.locate(fixed, root);
-  // A link that a repository supplies must not widen an approval.
+  // An allow rule does not follow links inside the project, or a repository could point it at any folder.
   const staysPut = leaning === "approve" && paths.contains(paths.places.project, named);
   const real = staysPut ? paths.locate(fixed, paths.follow(root)) : paths.follow(named);
   const tail = segments.map((segment) => `/${segment}`).join("") + (segments.length && /\/$/.test(pattern) ? "/" : "");

@@ -47,9 +47,9 @@ const showsDate: Check = (args) =>
     "-d -r --date --reference",
   )(args.map((word) => /^-(I[a-z]*|v[-+]?\d+[a-zA-Z])$/.test(word.value) ? { ...word, value: "-u" } : word));
 
-/** `ps` shows the environment of processes, with their secrets, for an `e` among BSD's letters and for `-E`. */
+/** `ps` shows the environment of processes, with their secrets, for `-E` and for BSD's `e`, as in `axe` or `-axe`. */
 const showsProcesses: Check = (args) =>
-  !args.some(({ value }) => /environ|^-[a-z]*(E|e[a-z]*x|x[a-z]*e)/.test(value)) &&
+  !args.some(({ value }) => /environ|^-[a-z]*E|^-(?=[a-z]*e)(?=[a-z]*x)/.test(value)) &&
   given(({ operands }) => !operands.some(({ value }) => value.includes("e")), "-o -O -p -u -U -C -g -G -t --sort")(
     args,
   );
