@@ -8,19 +8,27 @@
  */
 import { createPlugin, type OpenCodePlugin } from "./src/opencode/plugin/mod.ts";
 
-export type { BridgeOptions } from "./src/catalogue/options.ts";
+export type { BridgeOptions } from "./src/catalogue/mod.ts";
 export {
   type ClaudeBridge,
   createClaudeBridge,
   createRepositoryHooks,
   type OpenCodePlugin,
 } from "./src/opencode/plugin/mod.ts";
-export { fireHooks } from "./src/hooks/lazy.ts";
-export type { FireOptions, Firing, HookContext, HookRun, ModelQuestion, Payload, Verdict } from "./src/hooks/types.ts";
+export {
+  fireHooks,
+  type FireOptions,
+  type Firing,
+  type HookContext,
+  type HookRun,
+  type ModelQuestion,
+  type Payload,
+  type Verdict,
+} from "./src/hooks/start.ts";
 export type * from "./src/runtime/ports.ts";
-export { createRuntime } from "./src/runtime/system.ts";
+export { createRuntime } from "./src/runtime/start.ts";
 export { HOOK_EVENTS, type HookEvent } from "./src/claude/mod.ts";
-export { loadSetup } from "./src/setup/load.ts";
+export { loadSetup } from "./src/setup/start.ts";
 export type * from "./src/setup/types.ts";
 
 /** The plugin that needs no options. It takes those of its entry in OpenCode's config. */

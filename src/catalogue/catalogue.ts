@@ -1,5 +1,5 @@
-import { namesTool } from "../claude/mod.ts";
-import type { Agent, Server, Setup, Skill } from "../setup/types.ts";
+import { namesTool, serverOf } from "../claude/mod.ts";
+import type { Agent, Server, Setup, Skill } from "../setup/mod.ts";
 
 /** A setup's items by their names in OpenCode. */
 export interface Catalogue {
@@ -51,9 +51,10 @@ export function createCatalogue(setup: Setup, taken: Taken = {}): Catalogue {
   ): Map<string, T> {
     const placed = new Map<string, T>();
     for (const item of items) {
-      let name: string | undefined = items === setup.agents && BUILT_IN_AGENTS.has(item.name)
-        ? `claude:${item.name}`
-        : item.name;
+      // OpenCode 1 keeps its items in plain objects, where a name such as `constructor` is already in use.
+      const isReserved = item.name === "__proto__" ||
+        (items === setup.agents && (BUILT_IN_AGENTS.has(item.name) || item.name in Object.prototype));
+      let name: string | undefined = isReserved ? `claude:${item.name}` : item.name;
       if (used?.has(name)) {
         name = item.scope !== "source" ? undefined : item.namespace ? `${item.namespace}${separator}${name}` : name;
         clashes.push({ item, name });
@@ -98,9 +99,6 @@ export function hostAgentName({ agents }: Catalogue, name: string): string {
 export function claudeAgentName({ agents }: Catalogue, name: string): string {
   return agents.get(name)?.name ?? [...CLAUDE_AGENTS].find(([, own]) => own === name)?.[0] ?? name;
 }
-
-/** The server of an MCP tool, by Claude's name of the tool. */
-export const serverOf = (tool: string): string | undefined => /^mcp__(.+?)__/.exec(tool)?.[1];
 
 /** Whether an agent's tool lists keep a tool from it. A server that an agent declares is that agent's alone. */
 export function agentWithholds({ servers }: Catalogue, agent: Agent | undefined, tool: string): boolean {

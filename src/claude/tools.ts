@@ -1,5 +1,4 @@
-import { slipFor } from "../text/slips.ts";
-import { matchesWildcard } from "../text/wildcard.ts";
+import { matchesWildcard, slipFor } from "../text/start.ts";
 
 /** One of Claude Code's built-in tools. */
 export interface ToolRow {

@@ -1,12 +1,8 @@
 import { join } from "node:path";
-import { findProgram } from "../runtime/programs.ts";
-import type { Runtime } from "../runtime/ports.ts";
-import { readClaudeState } from "../setup/claude_state.ts";
-import { readJsonText } from "../setup/files.ts";
-import { findPlaces } from "../setup/places.ts";
-import { fieldsOf, stringsOf } from "../setup/values.ts";
-import type { Context } from "./context.ts";
 import { userCopy } from "../opencode/install/mod.ts";
+import { findProgram, type Runtime } from "../runtime/mod.ts";
+import { fieldsOf, findPlaces, readClaudeState, readJsonText, stringsOf } from "../setup/mod.ts";
+import type { Context } from "./context.ts";
 
 /** Rules and prompts name the companion's tools by this, as they did those of the server that it replaces. */
 export const COMPANION = "opencode-bridge";

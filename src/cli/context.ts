@@ -1,6 +1,5 @@
 import type { Style } from "../report/mod.ts";
-import type { Runtime } from "../runtime/ports.ts";
-import type { Terminal } from "../runtime/terminal.ts";
+import type { Runtime, Terminal } from "../runtime/mod.ts";
 
 /** What the command line needs from the outside world. */
 export interface Surroundings {

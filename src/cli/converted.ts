@@ -1,8 +1,8 @@
 import { EVENTS, eventSupport, type HookEvent } from "../claude/mod.ts";
 import { describeHook } from "../hooks/mod.ts";
-import { PROFILES } from "../opencode/profile.ts";
+import { PROFILES } from "../opencode/mod.ts";
 import { hookTitle, hookTrigger } from "../report/mod.ts";
-import type { Hook } from "../setup/types.ts";
+import type { Hook } from "../setup/mod.ts";
 
 /** The plugin file. `short` makes a text one line, so that it cannot leave its comment. */
 export function pluginText(hooks: Hook[], short: (text: string) => string): string {

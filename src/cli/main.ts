@@ -7,9 +7,7 @@
  * @module
  */
 import process from "node:process";
-import { packageFolder } from "../runtime/package.ts";
-import { createRuntime } from "../runtime/system.ts";
-import { systemTerminal } from "../runtime/terminal.ts";
+import { createRuntime, packageFolder, systemTerminal } from "../runtime/mod.ts";
 import { run } from "./run.ts";
 
 const runtime = await createRuntime();

@@ -5,8 +5,7 @@
  * @module
  */
 import { join } from "node:path";
-import type { Runtime } from "../runtime/ports.ts";
-import { collectSecrets, secretsIn } from "../runtime/secrets.ts";
+import { collectSecrets, type Runtime, secretsIn } from "../runtime/mod.ts";
 import {
   describeHandler,
   describePowers,

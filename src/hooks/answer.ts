@@ -1,5 +1,5 @@
 import { type EventRow, EVENTS, type HookEvent } from "../claude/mod.ts";
-import type { Hook } from "../setup/types.ts";
+import type { Hook } from "../setup/mod.ts";
 import { describeHook } from "./describe.ts";
 import type { HandlerOutput, HookRun, Verdict } from "./types.ts";
 import { silence } from "./verdict.ts";

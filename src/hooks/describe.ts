@@ -1,5 +1,5 @@
-import { withoutSecrets } from "../runtime/secrets.ts";
-import type { Hook } from "../setup/types.ts";
+import { withoutSecrets } from "../runtime/mod.ts";
+import type { Hook } from "../setup/mod.ts";
 import type { HookRun } from "./types.ts";
 
 const LONGEST_NAME = 80;

@@ -1,5 +1,5 @@
-import type { Env } from "../runtime/ports.ts";
-import type { Hook, Setup } from "../setup/types.ts";
+import type { Env } from "../runtime/mod.ts";
+import type { Hook, Setup } from "../setup/mod.ts";
 import type { HookContext } from "./types.ts";
 
 type Surroundings = Pick<HookContext, "runtime" | "setup">;

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { xdgFolder } from "../runtime/folders.ts";
-import type { Runtime } from "../runtime/ports.ts";
+import { type Runtime, xdgFolder } from "../runtime/mod.ts";
 import type { HookContext } from "./types.ts";
 
 const PREVIEW = 2048;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { policyOf } from "../permissions/mod.ts";
-import type { Runtime } from "../runtime/ports.ts";
-import type { Setup } from "../setup/types.ts";
 import { EVENTS } from "../claude/mod.ts";
+import { policyOf } from "../permissions/mod.ts";
+import type { Runtime } from "../runtime/mod.ts";
+import type { Setup } from "../setup/mod.ts";
 import { sessionsFolder, tryWriting } from "./files.ts";
 import { runHooks } from "./run.ts";
 import { selectHooks } from "./select.ts";

@@ -1,5 +1,5 @@
-import type { Runtime } from "../runtime/ports.ts";
-import type { Setup } from "../setup/types.ts";
+import type { Runtime } from "../runtime/mod.ts";
+import type { Setup } from "../setup/mod.ts";
 import type { FireOptions, Firing, Payload } from "./types.ts";
 
 /**

@@ -3,22 +3,16 @@
  *
  * @module
  */
+export { EVENTS } from "./../claude/events.ts";
+export { createTranscript } from "./../transcript/writer.ts";
 export { abridged, describeHook, summarizeRun } from "./describe.ts";
-export { eventRow, EVENTS, type Support } from "../claude/mod.ts";
 export { hookEnv, inheritedEnv } from "./environment.ts";
 export { sessionsFolder } from "./files.ts";
-export { fireHooks } from "./fire.ts";
 export { hookArgv } from "./handlers/command.ts";
 export { listLacking, mayPostTo } from "./handlers/http.ts";
+export { fireHooks } from "./lazy.ts";
 export { runHooks } from "./run.ts";
 export { type Matcher, matcherSelects, type MatchTarget, parseMatcher, selectHooks } from "./select.ts";
-export {
-  type AssistantReply,
-  createTranscript,
-  type Entry,
-  type Transcript,
-  type Usage,
-} from "../transcript/writer.ts";
-export type { FireOptions, Firing, HookContext, HookRun, ModelQuestion, Payload, Verdict } from "./types.ts";
+export * from "./start.ts";
 export { foldVerdicts, silence } from "./verdict.ts";
 export { pathsIn, SCRIPT_NAME } from "./working_folder.ts";

@@ -1,5 +1,5 @@
 import { EVENTS } from "../claude/mod.ts";
-import type { Handler, Hook } from "../setup/types.ts";
+import type { Handler, Hook } from "../setup/mod.ts";
 import { ASYNC_LINE, readAnswer } from "./answer.ts";
 import { savedIfLong } from "./files.ts";
 import { runCommand } from "./handlers/command.ts";

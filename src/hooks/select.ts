@@ -1,6 +1,6 @@
 import { EVENTS, type HookEvent, TOOLS } from "../claude/mod.ts";
-import type { Hook, Rule } from "../setup/types.ts";
-import { boundedRegExp } from "../text/regexp.ts";
+import type { Hook, Rule } from "../setup/mod.ts";
+import { boundedRegExp } from "../text/mod.ts";
 
 /** What an event is about, for matchers and `if`. */
 export interface MatchTarget {

@@ -1,6 +1,6 @@
-import type { Runtime } from "../runtime/ports.ts";
 import type { HookEvent } from "../claude/mod.ts";
-import type { Hook, Setup } from "../setup/types.ts";
+import type { Runtime } from "../runtime/mod.ts";
+import type { Hook, Setup } from "../setup/mod.ts";
 
 /** What a hook reads on standard input. */
 export interface Payload {

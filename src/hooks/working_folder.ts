@@ -7,7 +7,7 @@
  * @module
  */
 import { isAbsolute, relative, resolve, sep } from "node:path";
-import type { FileInfo, Runtime } from "../runtime/ports.ts";
+import type { FileInfo, Runtime } from "../runtime/mod.ts";
 import type { HookContext } from "./types.ts";
 
 /** The file names that an interpreter is given. */

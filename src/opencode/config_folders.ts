@@ -1,8 +1,6 @@
 import { join, resolve } from "node:path";
-import { xdgFolder } from "../runtime/folders.ts";
-import type { Runtime } from "../runtime/ports.ts";
-import { ancestry } from "../setup/paths.ts";
-import type { Places } from "../setup/types.ts";
+import { type Runtime, xdgFolder } from "../runtime/start.ts";
+import { ancestry, type Places } from "../setup/start.ts";
 import type { ConfigLayout } from "./profile.ts";
 
 /** The user's config folders, the lowest rank first. */

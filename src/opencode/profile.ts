@@ -1,4 +1,5 @@
-import type { Profile, ToolName } from "../claude/mod.ts";
+import { PROVIDED_TOOLS } from "../bridge/start.ts";
+import { currentToolName, type Profile, type ToolName } from "../claude/mod.ts";
 
 /** One of Claude's tools as one OpenCode has it. */
 export interface OpenCodeTool {
@@ -107,7 +108,10 @@ function toolsOf(column: 0 | 1): Pick<OpenCodeProfile, "tools" | "toolIds" | "to
   }));
   return {
     tools,
-    toolIds: new Map(tools.map(({ name, id }) => [name, id])),
+    // A provided tool keeps Claude's name, unless OpenCode has a name for it.
+    toolIds: new Map(
+      [...tools, ...PROVIDED_TOOLS].map(({ name }) => [name, tools.find((tool) => tool.name === name)?.id ?? name]),
+    ),
     toolAliases: [...TOOLS.flatMap(({ id }) => id), ...PATCH_TOOL],
     patchTool: PATCH_TOOL[column],
   };
@@ -160,7 +164,7 @@ export const OPENCODE_2: OpenCodeProfile = {
   oldest: "2.2.5",
   ...toolsOf(1),
   toolIds: new Map([...toolsOf(1).toolIds].filter(([name]) => name !== "LSP")),
-  optionalTools: { TodoWrite: "experimental.todo in its config" },
+  optionalTools: {},
   events: {
     SessionEnd: {
       level: "differs",
@@ -196,6 +200,21 @@ export const PROFILES: readonly OpenCodeProfile[] = [OPENCODE_1, OPENCODE_2];
 
 /** The profile for a major version. One that is newer than any known is taken for the newest. */
 export const profileOf = (major: number): OpenCodeProfile => major < 2 ? OPENCODE_1 : OPENCODE_2;
+
+/** OpenCode's id for a tool that is named as Claude Code would name it. Any other name stays as it is. */
+export function idOfTool({ toolIds }: Profile, name: string): string {
+  return toolIds.get(currentToolName(name)) ?? name.replace(/^mcp__(.+?)__/, "$1_");
+}
+
+/** The input of the skill tool, with the arguments that Claude's takes and OpenCode's does not. */
+export function skillInput({ tools }: OpenCodeProfile): Record<string, unknown> {
+  const nameField = tools.find(({ name }) => name === "Skill")!.fields.skill!;
+  const properties = {
+    [nameField]: { type: "string", description: "One of the available skills" },
+    args: { type: "string", description: "Arguments for the skill, if it takes any" },
+  };
+  return { type: "object", properties, required: [nameField] };
+}
 
 /** Why a release is too old for the bridge, if it is. A development build, numbered 0.0.0, is taken to be new. */
 export function tooOld(version: string): string | undefined {

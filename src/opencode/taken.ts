@@ -1,13 +1,23 @@
 import { basename, dirname, join, sep } from "node:path";
-import type { Taken } from "../catalogue/catalogue.ts";
-import type { Runtime } from "../runtime/ports.ts";
-import { kindAt, readText } from "../setup/files.ts";
-import { parseDocument } from "../setup/front_matter.ts";
-import { ancestry, resolveWritten } from "../setup/paths.ts";
-import { findPlaces } from "../setup/places.ts";
-import type { Places } from "../setup/types.ts";
-import { type Fields, fieldsOf, isString, stringsOf } from "../setup/values.ts";
-import { type Found, locate, markdownFiles, type Search } from "../setup/walk.ts";
+import type { Taken } from "../catalogue/mod.ts";
+import type { Runtime } from "../runtime/mod.ts";
+import {
+  ancestry,
+  type Fields,
+  fieldsOf,
+  findPlaces,
+  type Found,
+  isString,
+  kindAt,
+  locate,
+  markdownFiles,
+  parseDocument,
+  type Places,
+  readText,
+  resolveWritten,
+  type Search,
+  stringsOf,
+} from "../setup/start.ts";
 import { bothNumbers, configFolders, searchedFolders } from "./config_folders.ts";
 import type { OpenCodeProfile } from "./profile.ts";
 

@@ -1,4 +1,4 @@
-import type { PermissionMode, Rule } from "../setup/types.ts";
+import type { PermissionMode, Rule } from "../setup/mod.ts";
 import { isExact } from "./command_rules.ts";
 import type { Footprint } from "./footprint.ts";
 import type { Paths } from "./paths.ts";

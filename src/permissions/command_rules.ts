@@ -1,5 +1,5 @@
-import type { Rule } from "../setup/types.ts";
-import { matchesPieces } from "../text/wildcard.ts";
+import type { Rule } from "../setup/mod.ts";
+import { matchesPieces } from "../text/mod.ts";
 
 /** A specifier without the escapes that Claude Code saves it with, and with the older `:*` ending read as ` *`. */
 function patternOf(specifier: string): string {

@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import { GUARD_EVENTS } from "../claude/mod.ts";
-import type { Permissions, Setup } from "../setup/types.ts";
+import type { Permissions, Setup } from "../setup/mod.ts";
 import type { Footprint } from "./footprint.ts";
 import type { Paths } from "./paths.ts";
 import { everyPart, type Line } from "./shell/line.ts";

@@ -1,5 +1,5 @@
 import ignore from "ignore";
-import type { Rule } from "../setup/types.ts";
+import type { Rule } from "../setup/mod.ts";
 import type { Paths } from "./paths.ts";
 import type { Leaning } from "./types.ts";
 

@@ -1,7 +1,7 @@
 import { posix, win32 } from "node:path";
 import ignore from "ignore";
-import type { Runtime } from "../runtime/ports.ts";
-import type { Places } from "../setup/types.ts";
+import type { Runtime } from "../runtime/mod.ts";
+import type { Places } from "../setup/mod.ts";
 import type { FileUse } from "./types.ts";
 
 const MAX_LINKS = 40;

@@ -1,7 +1,6 @@
 import { serverOf, TOOLS } from "../claude/mod.ts";
-import type { Runtime } from "../runtime/ports.ts";
-import { parseRule } from "../setup/rule.ts";
-import type { PermissionMode, Permissions, Places, Rule, Setup } from "../setup/types.ts";
+import type { Runtime } from "../runtime/mod.ts";
+import { parseRule, type PermissionMode, type Permissions, type Places, type Rule, type Setup } from "../setup/mod.ts";
 import { type Approver, isGap, reviewCall } from "./approval.ts";
 import {
   askForGuardFile,
@@ -152,9 +151,20 @@ export function createPolicy(
     return isAllowedWith({ allow: [...grants.allow ?? [], ...added] }) ? suggestion : { kind: "none" };
   }
 
+  function reachOf(call: Call): ReturnType<Policy["reachOf"]> {
+    const { file, line } = footprintOf(call, paths);
+    const { parts = [], files = file ? [file] : [], unparsed } = line?.() ?? {};
+    const commands = parts.map(({ settings, words }) => [...settings, ...words.map(({ text }) => text)].join(" "));
+    return {
+      commands: unparsed ? [String(call.input.command), ...commands] : commands,
+      paths: files.flatMap(({ path, guessed }) => guessed ? [] : path),
+    };
+  }
+
   return {
     decide,
     suggest,
+    reachOf,
     matches: (rule, call) => matchesCondition(rule, footprintOf(call, paths), paths),
     hides: (path, grants = {}) =>
       deniesWith(grants).some((rules) => findHiding(rules, paths.locate(path), paths)) ||

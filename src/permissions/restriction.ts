@@ -1,5 +1,5 @@
 import { namesTool } from "../claude/mod.ts";
-import type { Rule } from "../setup/types.ts";
+import type { Rule } from "../setup/mod.ts";
 import { type Footprint, footprintOf } from "./footprint.ts";
 import type { ImpliedCalls } from "./foreign_input.ts";
 import { compilePathRules } from "./path_rules.ts";

@@ -1,5 +1,5 @@
 import { namesTool } from "../claude/mod.ts";
-import type { Rule } from "../setup/types.ts";
+import type { Rule } from "../setup/mod.ts";
 import { compileCommandRules } from "./command_rules.ts";
 import { compilePathRules } from "./path_rules.ts";
 import type { Paths } from "./paths.ts";

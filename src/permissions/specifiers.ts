@@ -1,4 +1,4 @@
-import { matchesWildcard } from "../text/wildcard.ts";
+import { matchesWildcard } from "../text/mod.ts";
 import { commandPattern } from "./command_rules.ts";
 import type { Call, Leaning } from "./types.ts";
 

@@ -1,4 +1,4 @@
-import type { PermissionMode, Rule } from "../setup/types.ts";
+import type { PermissionMode, Rule } from "../setup/mod.ts";
 
 /** A tool call, with Claude Code's names for the tool and its input. */
 export interface Call {
@@ -53,6 +53,8 @@ export interface Policy {
   decide(call: Call, grants?: Grants): Decision;
   /** The narrowest change after which `decide` allows the call. */
   suggest(call: Call, grants?: Grants): Suggestion;
+  /** Each simple command that a call runs, and each path that it names. */
+  reachOf(call: Call): { commands: string[]; paths: string[] };
   /** Whether a hook's `if` selects the call. In doubt, it does. */
   matches(rule: Rule, call: Call): boolean;
   /** Whether the path, or what it links to, is under a Read deny or outside the folders that reads are confined to. */

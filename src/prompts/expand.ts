@@ -1,7 +1,6 @@
 import { dirname } from "node:path";
-import type { Skill } from "../setup/types.ts";
-import { fillVariables, pathVariables, pluginVariables } from "../setup/variables.ts";
-import { proseOfPieces, splitPieces } from "../text/body_markup.ts";
+import { fillVariables, pathVariables, pluginVariables, type Skill } from "../setup/mod.ts";
+import { proseOfPieces, splitPieces } from "../text/mod.ts";
 import { attachMentions, type Files, findMentions } from "./mentions.ts";
 import { createPlaceholders } from "./placeholders.ts";
 import { fillScript } from "./script.ts";

@@ -1,6 +1,5 @@
-import { resolveWritten } from "../setup/paths.ts";
-import { mentionsIn } from "../text/body_markup.ts";
-import { markdownBlocks } from "../text/markdown.ts";
+import { resolveWritten } from "../setup/mod.ts";
+import { markdownBlocks, mentionsIn } from "../text/mod.ts";
 
 /** What `@file` needs from its surroundings. */
 export interface Files {

@@ -6,4 +6,4 @@
  *
  * @module
  */
-export { type ExpandContext, expandSkill } from "./expand.ts";
+export { expandSkill } from "./expand.ts";

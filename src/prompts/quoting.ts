@@ -1,6 +1,5 @@
 import { type Command, forEachChild, parse, type SyntaxNode, type Word } from "unbash";
-import { literal, type Word as Argument } from "../permissions/shell/words.ts";
-import { unwrap } from "../permissions/shell/wrappers.ts";
+import { literal, unwrap, type Word as Argument } from "../permissions/mod.ts";
 import type { Value } from "./placeholders.ts";
 
 /** Writes a value so that it is data at one place in a script, or gives `undefined` when that cannot be done. */

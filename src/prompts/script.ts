@@ -1,4 +1,4 @@
-import type { Skill } from "../setup/types.ts";
+import type { Skill } from "../setup/mod.ts";
 import type { Placeholders, Value } from "./placeholders.ts";
 import { findQuoting, MARKER, marker, plainOnly, type Quote } from "./quoting.ts";
 

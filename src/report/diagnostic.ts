@@ -1,8 +1,8 @@
 import { join, sep } from "node:path";
-import { withoutSecrets } from "../runtime/secrets.ts";
-import type { Diagnostic, Setup } from "../setup/types.ts";
+import { withoutSecrets } from "../runtime/start.ts";
+import type { Diagnostic, Setup } from "../setup/mod.ts";
+import { printable } from "../text/start.ts";
 import type { Explanation, Status } from "./types.ts";
-import { printable } from "./words.ts";
 
 /** Something in the setup that will not work. */
 export const fault = (cause: string, remedy: string): Explanation => ({ severity: "error", cause, remedy });

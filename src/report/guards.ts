@@ -1,6 +1,6 @@
 import { EVENTS, eventSupport } from "../claude/mod.ts";
-import { withoutSecrets } from "../runtime/secrets.ts";
-import type { Diagnostic, Hook, Rule, Setup } from "../setup/types.ts";
+import { withoutSecrets } from "../runtime/mod.ts";
+import type { Diagnostic, Hook, Rule, Setup } from "../setup/mod.ts";
 import { withoutPluginEdit } from "./diagnostic.ts";
 import { checkUrl } from "./hooks.ts";
 import { checkTrigger } from "./matchers.ts";

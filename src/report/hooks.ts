@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { type Concerned, eventSupport } from "../claude/mod.ts";
 import { hookArgv, hookEnv, inheritedEnv, listLacking, matcherSelects, mayPostTo, pathsIn } from "../hooks/mod.ts";
-import type { Env } from "../runtime/ports.ts";
-import type { Handler, Hook, Setup } from "../setup/types.ts";
+import type { Env } from "../runtime/mod.ts";
+import type { Handler, Hook, Setup } from "../setup/mod.ts";
 import { doubt, dueTo, fault } from "./diagnostic.ts";
 import { checkTrigger, matcherOf } from "./matchers.ts";
 import { checkProgram, scriptText } from "./programs.ts";

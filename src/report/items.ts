@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Profile } from "../claude/mod.ts";
-import { withoutSecrets } from "../runtime/secrets.ts";
-import type { Agent, LanguageServer, Rule, Server, Skill } from "../setup/types.ts";
+import { withoutSecrets } from "../runtime/mod.ts";
+import type { Agent, LanguageServer, Rule, Server, Skill } from "../setup/mod.ts";
 import { doubt, dueTo, lack, statusOf } from "./diagnostic.ts";
 import { everyHook } from "./guards.ts";
 import { checkHook } from "./hooks.ts";

@@ -1,7 +1,6 @@
 import { currentToolName, EVENTS, eventSupport, intendedTool, type Profile, serverOf, TOOLS } from "../claude/mod.ts";
 import { type Matcher, matcherSelects, parseMatcher } from "../hooks/mod.ts";
-import { patternFlaw } from "../setup/rule.ts";
-import type { Hook, Rule } from "../setup/types.ts";
+import { type Hook, patternFlaw, type Rule } from "../setup/mod.ts";
 import { doubt, fault, lack } from "./diagnostic.ts";
 import { checkOptional, checkRuleTool, checkUnknownTool, isAbsent, lacksTools } from "./tool_names.ts";
 import type { Examined, Explanation } from "./types.ts";

@@ -1,6 +1,5 @@
 import { SCRIPT_NAME } from "../hooks/mod.ts";
-import type { Env, Runtime } from "../runtime/ports.ts";
-import { fileAt, findProgram, pathsOf, spellings } from "../runtime/programs.ts";
+import { type Env, fileAt, findProgram, pathsOf, type Runtime, spellings } from "../runtime/mod.ts";
 import { dueTo, fault } from "./diagnostic.ts";
 import type { Explanation } from "./types.ts";
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Command, forEachChild, parse, type SyntaxNode, type Word } from "unbash";
-import { expandWord } from "../permissions/shell/words.ts";
-import type { Env, Runtime } from "../runtime/ports.ts";
+import { expandWord } from "../permissions/mod.ts";
+import type { Env, Runtime } from "../runtime/mod.ts";
 import { doubt, dueTo, fault } from "./diagnostic.ts";
 import { checkProgram } from "./programs.ts";
 import type { Explanation } from "./types.ts";

@@ -1,10 +1,10 @@
 import { type HookRun, summarizeRun } from "../hooks/mod.ts";
-import { counted } from "../text/plural.ts";
+import { counted, printable } from "../text/mod.ts";
 import { isFixable } from "./diagnostic.ts";
 import { isFaulty } from "./items.ts";
 import { createReport } from "./report.ts";
 import { type Examined, type Item, type Report, type Status, STATUSES } from "./types.ts";
-import { hookTitle, PLAIN, printable, shortener, type Style } from "./words.ts";
+import { hookTitle, PLAIN, shortener, type Style } from "./words.ts";
 
 /** The screen that a report fits. */
 const ROWS = 40;

@@ -4,8 +4,7 @@
  * @module
  */
 import { currentToolName, intendedTool, type Profile, respelledTool, serverOf, TOOLS } from "../claude/mod.ts";
-import { patternFlaw } from "../setup/rule.ts";
-import type { Agent, Rule } from "../setup/types.ts";
+import { type Agent, patternFlaw, type Rule } from "../setup/mod.ts";
 import { doubt, dueTo, fault, lack } from "./diagnostic.ts";
 import type { Explanation } from "./types.ts";
 

@@ -1,7 +1,7 @@
-import type { Loaded } from "../catalogue/catalogue.ts";
+import type { Loaded } from "../catalogue/mod.ts";
 import type { Profile } from "../claude/mod.ts";
-import type { Runtime } from "../runtime/ports.ts";
-import type { Diagnostic, ItemKind, Memory, Setup } from "../setup/types.ts";
+import type { Runtime } from "../runtime/mod.ts";
+import type { Diagnostic, ItemKind, Memory, Setup } from "../setup/mod.ts";
 
 /**
  * How an item fares, the worst first. `fails` is a fault in the setup, `skipped` is something that this OpenCode lacks,

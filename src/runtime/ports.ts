@@ -106,6 +106,8 @@ export interface Runtime {
   env: Env;
   /** The log. */
   log: Log;
+  /** Writes a line to standard error, which is the only screen of a headless run. */
+  printError(text: string): void;
   /** HTTP. */
   fetch: typeof fetch;
   /** The time, in milliseconds since the epoch. */

@@ -1,5 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
-
 /** The names under which providers' settings, stored credentials and the environment hold keys. */
 const SECRET_NAME = /^(key|access|refresh|authorization)$|(api|access|[-_])key$|(token|secret|auth)$|bearer/i;
 /** Anything shorter is a stand-in such as `none`, and hiding it would garble replies. */
@@ -30,14 +28,6 @@ export interface Secrets {
 export function secretsIn(value: unknown, name = ""): string[] {
   if (typeof value === "string") return SECRET_NAME.test(name) ? [value.replace(/^(Bearer|Basic) /i, "").trim()] : [];
   return Object.entries(value ?? {}).flatMap(([field, inner]) => secretsIn(inner, field));
-}
-
-/**
- * The line that says what went wrong. The lines after it may quote OpenCode's config file, keys included, and when
- * that file is broken we cannot learn what they are.
- */
-export function headline(report: string): string {
-  return stripVTControlCharacters(report).trim().split("\n", 1)[0] ?? "";
 }
 
 /** Starts a collection of secrets. */

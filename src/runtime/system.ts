@@ -1,11 +1,6 @@
 import process from "node:process";
 import { nodeFileSystem } from "./node_fs.ts";
-import type { Log, Runtime, Spawn } from "./ports.ts";
-
-/** Standard error, because standard output may be carrying a protocol. */
-export const consoleLog: Log = (level, message) => {
-  if (level !== "debug") console.error(`claude-bridge ${level}: ${message}`);
-};
+import type { Runtime, Spawn } from "./ports.ts";
 
 async function yamlParser(): Promise<Runtime["parseYaml"]> {
   const { Bun } = globalThis as { Bun?: { YAML?: { parse(text: string): unknown } } };
@@ -20,12 +15,15 @@ async function yamlParser(): Promise<Runtime["parseYaml"]> {
 export async function createRuntime(adapters: Partial<Runtime> = {}): Promise<Runtime> {
   const env = adapters.env ?? process.env;
   const platform = adapters.platform ?? process.platform;
+  const printError = adapters.printError ?? ((text) => console.error(text));
   let spawn: Spawn | undefined;
   return {
     fs: nodeFileSystem,
     spawn: async (command) => (spawn ??= (await import("./spawn.ts")).spawn)(command),
     env,
-    log: consoleLog,
+    // Standard output may be carrying a protocol.
+    log: (level, message) => level === "debug" || printError(`claude-bridge ${level}: ${message}`),
+    printError,
     fetch: (input, init) => fetch(input, init),
     now: Date.now,
     parseYaml: adapters.parseYaml ?? await yamlParser(),

@@ -1,4 +1,4 @@
-import type { FileInfo, Runtime } from "../runtime/ports.ts";
+import type { FileInfo, Runtime } from "../runtime/mod.ts";
 import { jsonFault } from "./json_fault.ts";
 import type { Diagnostic, ItemKind } from "./types.ts";
 import { type Fields, fieldsOf, isFields } from "./values.ts";

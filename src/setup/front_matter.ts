@@ -1,4 +1,4 @@
-import type { Runtime } from "../runtime/ports.ts";
+import type { Runtime } from "../runtime/mod.ts";
 import { type Fields, isFields } from "./values.ts";
 
 /** A Markdown file, split. */

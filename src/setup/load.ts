@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Runtime } from "../runtime/ports.ts";
+import type { Runtime } from "../runtime/mod.ts";
 import { type ClaudeState, readClaudeState } from "./claude_state.ts";
 import type { Reader } from "./files.ts";
 import type { Collection } from "./items/collection.ts";

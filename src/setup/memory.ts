@@ -1,5 +1,5 @@
 import { dirname, join, relative, resolve, sep } from "node:path";
-import type { Runtime } from "../runtime/ports.ts";
+import type { Runtime } from "../runtime/mod.ts";
 import { kindAt, readText } from "./files.ts";
 import { globMatcher } from "./memory/globs.ts";
 import {

@@ -7,14 +7,18 @@
  *
  * @module
  */
-export { HOOK_EVENTS, type HookEvent } from "../claude/mod.ts";
-export { loadSetup } from "./load.ts";
+export { HOOK_EVENTS } from "./../claude/events.ts";
+export { readClaudeState } from "./claude_state.ts";
+export { type Reader, readJson, readJsonText } from "./files.ts";
 export { loadMemory } from "./memory.ts";
+export { globMatcher, globsOf } from "./memory/globs.ts";
 export { realOr } from "./places.ts";
-export { parseRule } from "./rule.ts";
-export { readSettingsText, type SettingsText } from "./settings/scopes.ts";
+export { parseRule, patternFlaw } from "./rule.ts";
+export { readSettingsText } from "./settings/scopes.ts";
+export * from "./start.ts";
 export { grantTrust, revokeTrust, trustFile } from "./trust.ts";
 export type * from "./types.ts";
-export { fillVariables, pluginVariables } from "./variables.ts";
+export { isFields } from "./values.ts";
+export { pathVariables, pluginVariables } from "./variables.ts";
 export { describeHandler, describePowers, describeServer } from "./waiting.ts";
 export { entriesIfAny } from "./walk.ts";

@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
-import type { Runtime } from "../runtime/ports.ts";
+import type { Runtime } from "../runtime/mod.ts";
 import { kindAt, readText } from "./files.ts";
 import { ancestry, resolveWritten } from "./paths.ts";
 import type { Places } from "./types.ts";

@@ -1,5 +1,5 @@
 import { currentToolName, intendedTool, misnamedTool, respelledTool, type ToolRow, TOOLS } from "../claude/mod.ts";
-import { slipFor } from "../text/slips.ts";
+import { slipFor } from "../text/start.ts";
 import type { Rule } from "./types.ts";
 
 /** The field in `field:value`. The colon of a URL or of a drive does not count. */

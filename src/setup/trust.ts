@@ -1,7 +1,5 @@
 import { dirname, isAbsolute, join } from "node:path";
-import { xdgFolder } from "../runtime/folders.ts";
-import { withLock } from "../runtime/lock.ts";
-import type { Runtime } from "../runtime/ports.ts";
+import { type Runtime, withLock, xdgFolder } from "../runtime/start.ts";
 import type { ClaudeState } from "./claude_state.ts";
 import { type Reader, readJson, report } from "./files.ts";
 import { folderKey } from "./paths.ts";

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import type { Env } from "../runtime/ports.ts";
+import type { Env } from "../runtime/mod.ts";
 import type { Plugin, Skill } from "./types.ts";
 import { isString } from "./values.ts";
 

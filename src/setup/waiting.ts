@@ -4,7 +4,7 @@
  * @module
  */
 import { mcpToolName } from "../claude/mod.ts";
-import { mentionsIn, proseOfPieces, splitPieces } from "../text/body_markup.ts";
+import { mentionsIn, proseOfPieces, splitPieces } from "../text/start.ts";
 import { isInside, resolveWritten } from "./paths.ts";
 import { realOr } from "./places.ts";
 import type { Loading } from "./progress.ts";

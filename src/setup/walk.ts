@@ -1,5 +1,5 @@
 import { sep } from "node:path";
-import type { FolderEntry } from "../runtime/ports.ts";
+import type { FolderEntry } from "../runtime/mod.ts";
 import { kindAt, type Reader, report, reportUnreadable } from "./files.ts";
 import type { ItemKind } from "./types.ts";
 

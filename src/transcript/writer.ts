@@ -1,4 +1,4 @@
-import type { FileSystem } from "../runtime/ports.ts";
+import type { FileSystem } from "../runtime/mod.ts";
 
 /** Token counts, by the Anthropic API's names. */
 export interface Usage {
@@ -12,7 +12,8 @@ export interface Usage {
 export type Entry =
   & { key: string; time?: number }
   & (
-    | { type: "prompt"; text: string; meta?: boolean }
+    /** `meta` is text that the user did not write, and `command` a typed `/name arguments`. */
+    | { type: "prompt"; text: string; meta?: boolean; command?: boolean }
     | { type: "text"; text: string; reply: AssistantReply }
     | { type: "call"; id: string; name: string; input: Record<string, unknown>; reply: AssistantReply }
     | { type: "result"; id: string; text: string; failed: boolean; response?: unknown }
@@ -25,6 +26,12 @@ export interface AssistantReply {
   model?: string;
   usage?: Usage;
 }
+
+/** The key of one of a tool use's calls. Some providers use the same ids in every reply. */
+export const callKey = (replyId: string, id: string, index: number): string => `call:${replyId}:${id}:${index}`;
+
+/** The key of a tool use's result. */
+export const resultKey = (replyId: string, id: string): string => `result:${replyId}:${id}`;
 
 /** A transcript file that is appended to on demand. */
 export interface Transcript {
@@ -41,6 +48,13 @@ export interface Transcript {
 /** Past this many unwritten steps it is cheaper to forget them and read the history when it is needed. */
 const MOST_PENDING = 200;
 
+/** A typed command as Claude Code records it. The text that it stands for follows as a line of its own. */
+function commandTags(typed: string): string {
+  const [, name, args] = /^\/?(\S*)\s*(.*)$/s.exec(typed)!;
+  const tags = [`<command-message>${name}</command-message>`, `<command-name>/${name}</command-name>`];
+  return [...tags, ...args ? [`<command-args>${args}</command-args>`] : []].join("\n");
+}
+
 function lineOf(entry: Entry): object {
   const user = (content: unknown) => ({ type: "user", message: { role: "user", content } });
   const assistant = ({ id, model, usage }: AssistantReply, block: object) => ({
@@ -49,7 +63,7 @@ function lineOf(entry: Entry): object {
   });
   switch (entry.type) {
     case "prompt":
-      return { ...user(entry.text), isMeta: entry.meta || undefined };
+      return { ...user(entry.command ? commandTags(entry.text) : entry.text), isMeta: entry.meta || undefined };
     case "summary":
       return { ...user(entry.text), isCompactSummary: true };
     case "text":

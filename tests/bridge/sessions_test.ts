@@ -1,31 +1,27 @@
 import assert from "node:assert/strict";
 import { existsSync, utimesSync } from "node:fs";
 import { grantTrust } from "../../src/setup/trust.ts";
-import { endSession, removeOldFiles } from "../../src/bridge/moments/lifecycle.ts";
-import { memoryForSystem } from "../../src/bridge/context/memory.ts";
-import { pickModel } from "../../src/bridge/models.ts";
-import { shellEnv } from "../../src/bridge/shell_env.ts";
-import { afterInterrupt, afterTurn, beforeStop } from "../../src/bridge/moments/stop.ts";
+import { removeOldFiles } from "../../src/bridge/moments/lifecycle.ts";
+import { pickModel } from "../../src/bridge/session/models.ts";
 import { eventually, settings } from "../project.ts";
 import { bridged } from "./support.ts";
 
 Deno.test("a tool call restarts the count of Stop blocks, and the cap can be changed", async () => {
   await using app = await bridged(settings({ Stop: "exit 2" }), { env: { CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: "1" } });
-  const goesOn = async () => !!await beforeStop(app.bridge, await app.session());
+  const goesOn = async () => (await app.bridge.beforeStop("main")).kind === "continue";
   await app.prompt();
   assert.ok(await goesOn());
-  await app.call("Bash", { command: "ls" });
+  await app.refusal("Bash", { command: "ls" });
   assert.deepEqual([await goesOn(), await goesOn()], [true, false]);
 });
 
 Deno.test("a Stop hook never sends the model back after an interrupt", async () => {
   await using app = await bridged(settings({ Stop: ["exit 2", "touch up; sleep 600"] }));
   await app.prompt();
-  const session = await app.session();
-  const reason = beforeStop(app.bridge, session);
+  const plan = app.bridge.beforeStop("main");
   await eventually(() => existsSync(app.at("up")));
-  afterInterrupt(app.bridge, session);
-  assert.equal(await reason, undefined);
+  app.bridge.afterInterrupt("main");
+  assert.deepEqual(await plan, { kind: "stop" });
 });
 
 Deno.test("an asyncRewake hook wakes a resting session", async () => {
@@ -38,7 +34,7 @@ Deno.test("an asyncRewake hook wakes a resting session", async () => {
   };
   await using app = await bridged(settings({ UserPromptSubmit: handler }), { host });
   await app.prompt();
-  afterTurn(app.bridge, await app.session());
+  app.bridge.afterTurn("main");
   app.write("go", "");
   await eventually(() => woken.length);
   assert.deepEqual(woken, [["main", "<system-reminder>\nlook\n</system-reminder>"]]);
@@ -49,31 +45,32 @@ Deno.test("sessions do not share exported variables, and an ended one leaves not
     settings({ SessionStart: 'echo "export WHO=$CLAUDE_CODE_SESSION_ID" > "$CLAUDE_ENV_FILE"' }),
   );
   await Promise.all([app.prompt("go", "a"), app.prompt("go", "b")]);
-  const who = async (id) => (await shellEnv(app.bridge, await app.session(id), app.runtime.env)).WHO;
+  const who = async (id) => (await app.bridge.shellEnv({ sessionId: id }, app.runtime.env)).WHO;
   assert.deepEqual([await who("a"), await who("b"), await who("a/child")], ["a", "b", "a"]);
-  const session = await app.session("a");
-  await endSession(app.bridge, session, "other");
-  assert.deepEqual([...app.bridge.sessions.keys()], ["b"]);
-  assert.ok(!existsSync(session.envFiles[0]));
+  await app.bridge.endSession("a");
+  assert.deepEqual(["a", "a/child", "b"].filter(app.bridge.session), ["b"]);
+  assert.deepEqual(app.forgotten, ["a", "a/child"]);
+  assert.deepEqual(app.runtime.fs.list(app.at("~/.local/state/claude-bridge/sessions/a")), []);
 });
 
 Deno.test("a long-running server keeps a bounded number of resting sessions", async () => {
   await using app = await bridged({});
   for (let id = 0; id < 150; id++) {
     await app.prompt("go", `s${id}`);
-    afterTurn(app.bridge, await app.session(`s${id}`));
+    app.bridge.afterTurn(`s${id}`);
   }
-  assert.equal(app.bridge.sessions.size, 100);
-  assert.ok(app.bridge.sessions.has("s149"));
+  await eventually(() => app.forgotten.length >= 50);
+  assert.deepEqual(app.forgotten, Array.from({ length: 50 }, (_, id) => `s${id}`));
+  assert.ok(app.bridge.session("s149"));
 });
 
 Deno.test("trust that is granted while OpenCode runs releases the repository's guards", async () => {
   await using app = await bridged(settings({ PreToolUse: "exit 2" }), { env: { CLAUDE_BRIDGE_TRUST: "" } });
   await app.prompt();
   assert.match(app.notices[0], /1 hook .*`claude-bridge trust`/);
-  assert.deepEqual(await app.call("Bash", { command: "ls" }), {});
-  await grantTrust(app.runtime, app.bridge.setup.places, []);
-  await eventually(async () => (await app.call("Bash", { command: "ls" })).refuse);
+  assert.equal(await app.refusal("Bash", { command: "ls" }), undefined);
+  await grantTrust(app.runtime, app.bridge.loaded().setup.places, []);
+  await eventually(() => app.refusal("Bash", { command: "ls" }));
 });
 
 Deno.test("a ConfigChange hook can keep an edit from taking effect", async () => {
@@ -81,17 +78,18 @@ Deno.test("a ConfigChange hook can keep an edit from taking effect", async () =>
   await app.prompt();
   app.write(".claude/settings.json", {});
   await eventually(() => app.notices.some((text) => text.includes("locked")));
-  assert.ok((await app.call("Bash", { command: "ls" })).refuse);
+  assert.ok(await app.refusal("Bash", { command: "ls" }));
 });
 
-Deno.test("an edit to CLAUDE.md does not change a running session's system prompt", async () => {
+Deno.test("an edit to CLAUDE.md reaches the next request, and nothing else changes the system prompt", async () => {
   await using app = await bridged({ "CLAUDE.md": "old" });
   await app.prompt();
-  const before = memoryForSystem(app.bridge, await app.session(), "");
+  const before = app.bridge.systemTexts("main", []);
+  assert.match(before.join(), /\n\nold$/);
+  await app.prompt();
+  assert.deepEqual(app.bridge.systemTexts("main", []), before);
   app.write("CLAUDE.md", "new");
-  assert.match(before.join(), /old/);
-  assert.deepEqual(memoryForSystem(app.bridge, await app.session(), ""), before);
-  assert.match(memoryForSystem(app.bridge, await app.session("later"), "").join(), /new/);
+  assert.match(app.bridge.systemTexts("main", []).join(), /\n\nnew$/);
 });
 
 Deno.test("the companion's OpenCode fires guards and nothing else", async () => {
@@ -100,8 +98,8 @@ Deno.test("the companion's OpenCode fires guards and nothing else", async () => 
     env: { CLAUDE_BRIDGE_COMPANION: "1" },
   });
   await app.prompt();
-  await app.call("Read", { file_path: "/x" });
-  await beforeStop(app.bridge, await app.session());
+  await app.refusal("Read", { file_path: app.at("x") });
+  await app.bridge.beforeStop("main");
   assert.deepEqual(app.payloads().map((payload) => payload.hook_event_name), ["PreToolUse"]);
 });
 

@@ -1,49 +1,54 @@
 import { readFileSync } from "node:fs";
-import { loadSetup } from "../../mod.ts";
-import { beforeTool } from "../../src/bridge/moments/before_tool.ts";
-import { closeBridge, createBridge } from "../../src/bridge/bridge.ts";
-import { createCatalogue } from "../../src/catalogue/catalogue.ts";
-import { beforePrompt } from "../../src/bridge/moments/prompt.ts";
-import { openSession } from "../../src/bridge/sessions.ts";
+import { createBridge } from "../../src/bridge/mod.ts";
+import { openFolder } from "../../src/catalogue/mod.ts";
+import { OPENCODE_1 } from "../../src/opencode/mod.ts";
 import { project } from "../project.ts";
 
 /** A bridge on a host that only records. A session named `a/b` is a child of `a`. */
-export async function bridged(files, { env = {}, host: overrides = {} } = {}) {
+export async function bridged(files, { env = {}, host: overrides = {}, adapters = (runtime) => runtime } = {}) {
   const place = await project(files, env);
   const { runtime, directory } = place;
-  const [notices, questions] = [[], []];
+  const [notices, questions, forgotten] = [[], [], []];
+  const folder = openFolder({ runtime: adapters(runtime), directory, registrations: [{}], taken: {} });
   const host = {
-    version: 1,
+    folder,
+    profile: OPENCODE_1,
+    unfit: () => Promise.resolve(undefined),
+    register: (loaded) => Promise.resolve(folder.loaded = loaded),
     describe: (id) => Promise.resolve({ parentId: id.includes("/") ? id.split("/")[0] : undefined }),
+    forget: (id) => forgotten.push(id),
     history: () => Promise.resolve([]),
     notify: (_, text) => notices.push(text),
-    ask: (_session, _use, question) => (questions.push(question), Promise.resolve("Rejected.")),
+    ask: (_, question) => (questions.push(question), Promise.resolve({ kind: "rejected", feedback: "Rejected." })),
     policy: () => Promise.resolve("allow"),
     ...overrides,
   };
-  const load = () => {
-    const setup = loadSetup(runtime, directory);
-    return { setup, catalogue: createCatalogue(setup) };
-  };
-  const bridge = createBridge({ runtime, host, options: {}, load }, load());
-  const session = (id = "main") => openSession(bridge, id);
+  const bridge = createBridge(host);
   let uses = 0;
+  /** Announces a call and leaves it running, as `use1`, `use2` and so on. */
+  const begin = (tool, input, id = "main") =>
+    bridge.beforeTool(id, { id: `use${++uses}`, calls: [{ tool, input, aliases: [] }], rewritable: true });
+  const end = (useId, result = { status: "completed", text: "" }, id = "main") => bridge.afterTool(id, useId, result);
   return {
     ...place,
     bridge,
+    host,
     notices,
     questions,
-    session,
-    prompt: async (text = "go", id) => beforePrompt(bridge, await session(id), { text, agent: "build" }),
-    call: async (tool, input, id) =>
-      beforeTool(bridge, await session(id), {
-        id: `use${++uses}`,
-        calls: [{ tool, input, aliases: [] }],
-        rewritable: true,
-      }),
+    forgotten,
+    begin,
+    end,
+    prompt: (text = "go", id = "main", more = {}) => bridge.beforePrompt(id, { text, agent: "build", ...more }),
+    /** Makes a whole call. Gives the reason when it is refused. */
+    async refusal(tool, input, id) {
+      const [plan, useId] = [begin(tool, input, id), `use${uses}`];
+      const { kind, reason } = await plan;
+      if (kind === "run") await end(useId, undefined, id);
+      return reason;
+    },
     payloads: () => readFileSync(place.at("log"), "utf8").trim().split("\n").map((line) => JSON.parse(line)),
     async [Symbol.asyncDispose]() {
-      await closeBridge(bridge, "other");
+      await bridge.close("other");
       place[Symbol.dispose]();
     },
   };

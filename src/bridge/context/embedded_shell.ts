@@ -1,79 +1,75 @@
 import { dirname } from "node:path";
 import { isFailure } from "../../permissions/mod.ts";
-import { shellCommand } from "../../runtime/shell.ts";
-import type { Skill } from "../../setup/types.ts";
-import { callFields, fire, subjectOf } from "../guards/fire.ts";
-import { grantsOf } from "../guards/grants.ts";
+import { shellCommand } from "../../runtime/mod.ts";
+import type { Scope, Skill } from "../../setup/mod.ts";
+import { type FinalRuling, judgeUnasked, refused } from "../door/judge.ts";
 import type { ToolCall } from "../host.ts";
-import { shellEnv } from "../shell_env.ts";
-import type { Bridge, Session } from "../state.ts";
+import { grantsOf } from "../session/grants.ts";
+import type { BridgeState, Session } from "../session/state.ts";
+import { shellEnv } from "./shell_env.ts";
 
 const SHELL_TIMEOUT_MS = 120_000;
 const LONGEST_OUTPUT = 30_000;
+const SOURCES: Partial<Record<Scope, string>> = { managed: "policySettings", user: "userSettings", plugin: "plugin" };
+
+/** Who has invoked a skill. */
+export type Invoker = "user" | "model";
 
 /** The `command_source` of a payload. */
-export const sourceOf = ({ scope }: Skill): string =>
-  ({ managed: "policySettings", user: "userSettings", plugin: "plugin" } as Record<string, string>)[scope] ??
-    "projectSettings";
+export const commandSourceOf = ({ scope }: Skill): string => SOURCES[scope] ?? "projectSettings";
 
 /** What a loaded skill makes readable. An untrusted skill's folder may be a link to anywhere. */
-export function foldersOf({ trusted, plugin, kind, file }: Skill): string[] {
+export function readableFoldersOf({ trusted, plugin, kind, file }: Skill): string[] {
   return !trusted ? [] : plugin ? [plugin.root] : kind === "skill" ? [dirname(file)] : [];
 }
 
-/** Why an embedded command may not run. Nobody can be asked, so whatever would need a prompt is refused. */
-async function shellRefusal(
-  bridge: Bridge,
+/** Judges an embedded command under the grants that its skill is about to bring. */
+async function judgeEmbedded(
+  bridge: BridgeState,
   session: Session,
   skill: Skill,
   call: ToolCall,
-  by: string,
-): Promise<string | undefined> {
-  if (!skill.trusted) return "this folder is not trusted. Run `claude-bridge trust` here.";
-  const fields = {
-    ...callFields(bridge, call),
-    tool_use_id: crypto.randomUUID(),
-    command_name: skill.name,
-    command_source: sourceOf(skill),
-    invoked_by: by,
-  };
-  const verdict = await fire(bridge, session, "PreSkillShellCommand", fields, subjectOf(bridge, call));
-  if (verdict.block !== undefined || verdict.permission === "ask") return verdict.block ?? "a hook did not allow it.";
-
+  by: Invoker,
+): Promise<FinalRuling> {
+  if (!skill.trusted) return refused("this folder is not trusted. Run `claude-bridge trust` here.");
   const { allow = [], deny = [], readable = [], mode } = grantsOf(bridge, session);
   const grants = {
     allow: [...allow, ...skill.allowedTools],
     deny: [...deny, ...skill.disallowedTools],
-    readable: [...readable, ...foldersOf(skill)],
+    readable: [...readable, ...readableFoldersOf(skill)],
     mode,
   };
-  const { effect, reason } = bridge.policy.decide(call, grants);
-  if (effect === "deny" || effect === "ask") return reason;
-  const policy = await bridge.host.policy(session.id, call);
-  if (policy === "deny") return "OpenCode's own permissions deny it.";
-  if (policy === "ask" && effect === "none" && !bridge.policy.isReadOnly(String(call.input.command), grants)) {
-    return "it would need approval. Add it to `allowed-tools`, or to the allow rules.";
-  }
+  const fields = {
+    tool_use_id: crypto.randomUUID(),
+    command_name: skill.name,
+    command_source: commandSourceOf(skill),
+    invoked_by: by,
+  };
+  const hearing = { event: "PreSkillShellCommand", fields, grants, rewritable: true, context: [] as string[] } as const;
+  return await judgeUnasked(bridge, session, call, hearing);
 }
 
 /** Runs a command that is embedded in a skill, and gives its output. Rejects when it is refused or fails. */
 export async function runEmbedded(
-  bridge: Bridge,
+  bridge: BridgeState,
   session: Session,
   skill: Skill,
-  command: string,
-  by: string,
+  written: string,
+  by: Invoker,
 ): Promise<string> {
   const { runtime, setup } = bridge;
   if (setup.settings.disableSkillShellExecution) return "[shell command not run: disableSkillShellExecution is set]";
-  const refusal = await shellRefusal(bridge, session, skill, { tool: "Bash", input: { command }, aliases: [] }, by);
-  if (refusal !== undefined) throw new Error(`/${skill.name} did not run \`${command}\`: ${refusal}`);
-
   const shell = skill.shell ?? "bash";
+  const isPosix = shellCommand(runtime, "", shell).includes("-c");
+  const call: ToolCall = { tool: "Bash", input: { command: written }, aliases: [], shell: isPosix ? "posix" : "other" };
+  const ruling = await judgeEmbedded(bridge, session, skill, call, by);
+  if (ruling.kind === "refused") throw new Error(`/${skill.name} did not run \`${written}\`: ${ruling.reason}`);
+
+  const command = String(call.input.command ?? "");
   const { ending, code, stdout, stderr } = await runtime.spawn({
-    argv: shellCommand(runtime, shell === "bash" ? `exec 2>&1\n${command}` : command, shell),
+    argv: shellCommand(runtime, isPosix ? `exec 2>&1\n${command}` : command, shell),
     cwd: setup.places.project,
-    env: { ...runtime.env, CLAUDECODE: "1", ...await shellEnv(bridge, session, runtime.env) },
+    env: { ...runtime.env, ...await shellEnv(bridge, [session], runtime.env) },
     stdin: "",
     timeout: SHELL_TIMEOUT_MS,
     signal: session.turn.abort.signal,
@@ -84,5 +80,5 @@ export async function runEmbedded(
     : output;
   if (code !== null && (code === 0 || !isFailure(command, code))) return shown;
   const fate = code === null ? `did not finish (${ending})` : `exited with code ${code}`;
-  throw new Error(`/${skill.name} stopped because \`${command}\` ${fate}.\n${shown}`.trim());
+  throw new Error(`/${skill.name} stopped because \`${written}\` ${fate}.\n${shown}`.trim());
 }

@@ -1,12 +1,11 @@
-import { basename, dirname, join } from "node:path";
-import { readSmallText } from "../../runtime/small_text.ts";
-import { loadMemory } from "../../setup/memory.ts";
-import type { Memory, MemoryFile } from "../../setup/types.ts";
-import { fire, unawaited } from "../guards/fire.ts";
-import { type Bridge, rootOf, type Session } from "../state.ts";
-
-/** How both OpenCodes introduce an instruction file that they have loaded by themselves. */
-const NATIVE_HEADING = /^Instructions from: (.+)\n/gm;
+import { dirname, join } from "node:path";
+import { folderOptions } from "../../catalogue/mod.ts";
+import { describeDiagnostic } from "../../report/mod.ts";
+import { changesSince, readSmallText } from "../../runtime/mod.ts";
+import { loadMemory, type Memory, type MemoryFile } from "../../setup/mod.ts";
+import { isHidden } from "../door/files.ts";
+import { fire } from "../events/fire.ts";
+import { type BridgeState, rootOf, type Session, unawaited } from "../session/state.ts";
 
 const KINDS: Record<MemoryFile["type"], string> = {
   Managed: "the organisation's instructions",
@@ -19,63 +18,58 @@ const KINDS: Record<MemoryFile["type"], string> = {
 const heading = ({ file, type }: MemoryFile) => `Contents of ${file} (${KINDS[type]}):`;
 const rendered = (memory: MemoryFile) => `${heading(memory)}\n\n${memory.text.trim()}`;
 
-function memoryOf(bridge: Bridge, session: Session): Memory | undefined {
-  if (bridge.options.memory === false) return undefined;
+/** A conversation's memory files. They are read again when one of them, or the rules that they passed, has changed. */
+export function memoryOf(bridge: BridgeState, session: Session): Memory | undefined {
+  const { runtime, setup, policy, host } = bridge;
+  if (folderOptions(host.folder).memory === false) return undefined;
   const root = rootOf(session);
-  if (!root.memory) {
-    root.memory = loadMemory(bridge.runtime, bridge.setup);
-    for (const { file, cause } of root.memory.diagnostics) bridge.runtime.log("warn", `${file}: ${cause}`);
-  }
-  return root.memory;
+  const { read } = root.memory;
+  if (read?.policy === policy && !read.hasChanged(read.files.paths)) return read.files;
+
+  const hasChanged = read?.hasChanged ?? changesSince(runtime, runtime.now());
+  const files = loadMemory(runtime, setup, (path) => !isHidden(bridge, undefined, path));
+  if (!read) files.diagnostics.forEach((problem) => runtime.log("warn", describeDiagnostic(problem)));
+  root.memory.read = { files, policy, hasChanged };
+  return files;
 }
 
-function announce(bridge: Bridge, session: Session, memory: MemoryFile, reason: string, trigger?: string): void {
+function announce(bridge: BridgeState, session: Session, memory: MemoryFile, reason: string, trigger?: string): void {
   if (memory.type === "AutoMem") return;
-  unawaited(
-    bridge,
-    fire(bridge, session, "InstructionsLoaded", {
-      file_path: memory.file,
-      memory_type: memory.type,
-      load_reason: memory.parent ? "include" : reason,
-      parent_file_path: memory.parent,
-      trigger_file_path: trigger,
-      globs: memory.globs,
-    }),
-  );
+  const fields = {
+    file_path: memory.file,
+    memory_type: memory.type,
+    load_reason: memory.parent ? "include" : reason,
+    parent_file_path: memory.parent,
+    trigger_file_path: trigger,
+    globs: memory.globs,
+  };
+  unawaited(bridge, fire(bridge, session, "InstructionsLoaded", fields));
 }
 
-/** Reads the memory files afresh for a main conversation that starts or has been compacted. */
-export function reloadMemory(bridge: Bridge, session: Session, reason: "session_start" | "compact"): void {
+/** Announces the memory files of a conversation that starts or has been compacted. */
+export function announceMemory(bridge: BridgeState, session: Session, reason: "session_start" | "compact"): void {
   // A summary would lose what arrived with tool results, so from here on the system prompt carries it.
-  session.carried = [...session.touched.values()];
+  session.memory.carried = [...session.memory.touched.values()];
   if (session.parent) return;
-  session.memory = undefined;
   for (const memory of memoryOf(bridge, session)?.always ?? []) announce(bridge, session, memory, reason);
 }
 
-/** A text without OpenCode 1's own copies of CLAUDE.md files, which ignore imports, comments and exclusions. */
-export function withoutNativeCopies({ options, runtime }: Bridge, text: string): string {
-  if (options.memory === false) return text;
-  let rest = text;
-  for (const [title, file] of text.matchAll(NATIVE_HEADING)) {
-    const content = basename(file!) === "CLAUDE.md" && readSmallText(runtime.fs, file!);
-    if (content) rest = rest.replace(`${title}${content}`, "").replace(`${title}\uFEFF${content}`, "");
-  }
-  return rest === text ? text : rest.replace(/\s*<system-reminder>\s*<\/system-reminder>/, "");
-}
-
 /** Leaves out the files that are, or read the same as, one that OpenCode loads by itself. */
-function notAmong({ runtime: { fs } }: Bridge, memories: MemoryFile[], native: string[]): MemoryFile[] {
+function notAmong({ runtime: { fs } }: BridgeState, memories: MemoryFile[], native: string[]): MemoryFile[] {
   const texts = new Set(native.map((file) => readSmallText(fs, file)?.trim()).filter(Boolean));
   return texts.size === 0 ? memories : memories.filter(({ file }) => !texts.has(readSmallText(fs, file)?.trim()));
 }
 
-/** The memory files and output style for a request whose system prompt already holds `system`. */
-export function memoryForSystem(bridge: Bridge, session: Session, system: string): string[] {
+/**
+ * The memory files and the output style for a system prompt.
+ *
+ * @param native The instruction files that OpenCode has already put there.
+ */
+export function memoryForSystem(bridge: BridgeState, session: Session, native: string[]): string[] {
   const memory = session.forHook ? undefined : memoryOf(bridge, session);
   if (!memory) return [];
-  const native = Array.from(system.matchAll(NATIVE_HEADING), (match) => match[1]!);
-  const files = notAmong(bridge, [...memory.always, ...session.carried].filter(({ text }) => text.trim()), native);
+  const all = [...memory.always, ...session.memory.carried];
+  const files = notAmong(bridge, all.filter(({ text }) => text.trim()), native);
   return [
     ...files.length > 0
       ? ["Follow the instructions below. They override your default behaviour.", ...files.map(rendered)]
@@ -84,21 +78,26 @@ export function memoryForSystem(bridge: Bridge, session: Session, system: string
   ];
 }
 
-/** The subfolder files and rules that a call brings in by touching a file, each once a session. */
-export async function memoryForTouch(bridge: Bridge, session: Session, tool: string, path: string): Promise<string[]> {
-  let fresh = memoryOf(bridge, session)?.forFile(path).filter(({ file }) => !session.touched.has(file)) ?? [];
+/** The subfolder files and rules that a call brings in by touching a file: each once a session, or again once edited. */
+export async function memoryForTouch(
+  bridge: BridgeState,
+  session: Session,
+  tool: string,
+  path: string,
+): Promise<string[]> {
+  const { touched } = session.memory;
+  let fresh = memoryOf(bridge, session)?.forFile(path).filter(({ file, text }) => touched.get(file)?.text !== text) ??
+    [];
   if (fresh.length === 0) return [];
   for (const memory of fresh) {
-    session.touched.set(memory.file, memory);
+    touched.set(memory.file, memory);
     announce(bridge, session, memory, memory.globs ? "path_glob_match" : "nested_traversal", path);
   }
   if (tool === "Read") fresh = notAmong(bridge, fresh, fresh.map(({ file }) => join(dirname(file), "AGENTS.md")));
-  if (session.resumed) {
-    const history = await bridge.host.history(session.id);
-    const visible = history.slice(history.findLastIndex(({ type }) => type === "summary") + 1);
-    fresh = fresh.filter((memory) =>
-      !visible.some((entry) => entry.type === "result" && entry.text.includes(heading(memory)))
-    );
-  }
-  return fresh.map(rendered);
+  if (!session.life.resumed) return fresh.map(rendered);
+
+  const history = await bridge.host.history(session.id);
+  const visible = history.slice(history.findLastIndex(({ type }) => type === "summary") + 1);
+  return fresh.map(rendered)
+    .filter((text) => !visible.some((entry) => entry.type === "result" && entry.text.includes(text)));
 }

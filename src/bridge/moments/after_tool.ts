@@ -1,98 +1,145 @@
+import { TOOLS } from "../../claude/mod.ts";
 import { isFailure } from "../../permissions/mod.ts";
-import { memoryForTouch, withoutNativeCopies } from "../context/memory.ts";
+import { memoryForTouch } from "../context/memory.ts";
 import { skillsForTouch } from "../context/path_skills.ts";
 import { loadForModel } from "../context/skills.ts";
-import { callFields, fire, hooksFor, subjectOf } from "../guards/fire.ts";
+import { type Replacement, replacementFor, searchText, toolResponse } from "../context/tool_response.ts";
+import { mayShow } from "../door/files.ts";
+import { fireOnCall, hooksOnCall } from "../events/fire.ts";
+import { dialogClosed } from "../events/notifications.ts";
 import type { ToolCall, ToolResult } from "../host.ts";
-import { withoutHidden } from "../results/search_results.ts";
-import { replacementText, toolResponse } from "../results/tool_response.ts";
-import { type Bridge, reminder, type Session } from "../state.ts";
-import { settle } from "./before_tool.ts";
-import { answeredByUser } from "./notifications.ts";
+import { type BridgeState, reminder, type RunningUse, type Session } from "../session/state.ts";
+import { noteResult } from "./before_tool.ts";
 
 /** What a host does to a tool's result. */
 export interface ResultPlan {
   /** What the model reads in place of the result, when that has changed. */
-  text?: string;
+  replacement?: Replacement;
   /** Texts that follow the result. */
   context: string[];
 }
 
 /** The `error` of PostToolUseFailure, when the call counts as failed in Claude Code. */
-function errorOf({ input }: ToolCall, { status, shell, text }: ToolResult): string | undefined {
+function errorOf({ input }: ToolCall, { status, detail, text }: ToolResult): string | undefined {
   if (status === "failed") return text;
-  if (!shell || shell.code === 0) return undefined;
-  if (shell.code === null) return `Command timed out\n${shell.output}`;
-  return isFailure(String(input.command), shell.code)
-    ? `Exit code ${shell.code}\n${shell.output.trimEnd()}`
+  if (detail?.kind !== "shell" || detail.code === 0) return undefined;
+  if (detail.code === null) return `Command timed out\n${detail.output}`;
+  return isFailure(String(input.command), detail.code)
+    ? `Exit code ${detail.code}\n${detail.output.trimEnd()}`
     : undefined;
 }
 
-/** The result as it would be in Claude Code, before hooks see it. */
-async function corrected(bridge: Bridge, session: Session, call: ToolCall, result: ToolResult): Promise<ToolResult> {
+/** The result as it would be in Claude Code, before hooks see it: a skill expanded, a search without denied files. */
+async function corrected(
+  bridge: BridgeState,
+  session: Session,
+  call: ToolCall,
+  result: ToolResult,
+): Promise<ToolResult> {
   if (result.status !== "completed") return result;
   const skill = call.tool === "Skill" && bridge.catalogue.skills.get(String(call.input.skill));
   if (skill) {
     return await loadForModel(bridge, session, skill, String(call.input.args ?? ""))
-      .then((text) => ({ ...result, text }), (error: Error) => ({ status: "failed", text: error.message }));
+      .then((text) => ({ status: "completed", text }), (error: Error) => ({ status: "failed", text: error.message }));
   }
-  if (call.tool === "Glob" || call.tool === "Grep") {
-    return { ...result, text: withoutHidden(result.text, bridge.policy.hides) };
-  }
-  return call.tool === "Read" ? { ...result, text: withoutNativeCopies(bridge, result.text) } : result;
+  const { detail } = result;
+  if (detail?.kind !== "search") return result;
+  const shown = await Promise.all(detail.files.map(({ path }) => mayShow(bridge, session, path)));
+  if (shown.every(Boolean)) return result;
+  const files = detail.files.filter((_, index) => shown[index]);
+  return { ...result, text: searchText(files, detail.truncated), detail: { ...detail, files } };
 }
 
-/** The moment after a tool has run or failed. */
-export async function afterTool(bridge: Bridge, session: Session, id: string, given: ToolResult): Promise<ResultPlan> {
-  const use = session.uses.get(id);
-  if (!use) return { context: [] };
-  session.uses.delete(id);
-  answeredByUser(session, id);
-  const { runtime: { fs, now }, setup } = bridge;
-  const ms = now() - use.started;
-  const result = await corrected(bridge, session, use.calls[0]!, given);
-  const { context, calls: [first] } = use;
-  const { todos } = session;
-  if (first?.tool === "TodoWrite" && result.status === "completed") session.todos = first.input.todos;
-  let { text } = result;
-  let response: unknown;
-
-  for (const call of result.status === "refused" ? [] : use.calls) {
-    const error = errorOf(call, result);
-    const file = /^(Read|Write|Edit)$/.test(call.tool) ? String(call.input.file_path) : undefined;
-    if (file && error === undefined) {
-      context.push(
-        ...await memoryForTouch(bridge, session, call.tool, file),
-        ...await skillsForTouch(bridge, session, file),
-      );
-    }
-    const event = error === undefined ? "PostToolUse" : "PostToolUseFailure";
-    const subject = subjectOf(bridge, call);
-    if (hooksFor(bridge, session, event, subject).length === 0) continue;
-
-    const original = use.originals.get(file ?? "") ?? null;
-    const finished = { fs, project: setup.places.project, input: call.input, result, original, todos, ms };
-    response = error === undefined ? await toolResponse(call.tool, finished) : undefined;
-    const outcome = error === undefined
-      ? { tool_response: response, tool_output: result.text }
-      : { error, is_interrupt: session.turn.abort.signal.aborted };
-    const fields = { ...callFields(bridge, call), tool_use_id: id, ...outcome, duration_ms: ms };
-    const verdict = await fire(bridge, session, event, fields, subject);
-    context.push(...verdict.block === undefined ? [] : [verdict.block], ...verdict.context);
-    const replacement = replacementText(call.tool, verdict.updatedOutput);
-    if (replacement !== undefined) [text, response] = [replacement, verdict.updatedOutput];
+/** Runs one call's PostToolUse or PostToolUseFailure hooks. Gives the response that stands, and its text if it is new. */
+async function afterCall(
+  bridge: BridgeState,
+  session: Session,
+  use: RunningUse,
+  call: ToolCall,
+  result: ToolResult,
+  ms: number,
+): Promise<{ response?: unknown; replacement?: Replacement }> {
+  const error = errorOf(call, result);
+  const file = TOOLS.get(call.tool)?.file?.field === "file_path" ? String(call.input.file_path) : undefined;
+  if (file && error === undefined) {
+    use.context.push(...await memoryForTouch(bridge, session, call.tool, file));
+    use.context.push(...await skillsForTouch(bridge, session, file));
   }
+  const event = error === undefined ? "PostToolUse" : "PostToolUseFailure";
+  if (hooksOnCall(bridge, session, event, call).length === 0) return {};
 
-  settle(session, id, text, result.status !== "completed", response);
-  return { text: text === given.text ? undefined : text, context: [...new Set(context)].map(reminder) };
+  const finished = {
+    fs: bridge.runtime.fs,
+    project: bridge.setup.places.project,
+    input: call.input,
+    result,
+    original: use.originals.get(file ?? "") ?? null,
+    remembered: session.toolState.get(call.tool),
+    ms,
+  };
+  const response = error === undefined ? await toolResponse(call.tool, finished) : undefined;
+  const outcome = error === undefined
+    ? { tool_response: response, tool_output: result.text }
+    : { error, is_interrupt: session.turn.abort.signal.aborted };
+  const verdict = await fireOnCall(bridge, session, event, call, { tool_use_id: use.id, ...outcome, duration_ms: ms });
+  use.context.push(...verdict.block === undefined ? [] : [verdict.block], ...verdict.context);
+  if (verdict.withheld !== undefined) return { replacement: { text: verdict.withheld, media: [] } };
+  const replacement = replacementFor(call.tool, verdict.updatedOutput, finished);
+  return { response: replacement ? verdict.updatedOutput : response, replacement };
+}
+
+async function planResult(
+  bridge: BridgeState,
+  session: Session,
+  use: RunningUse,
+  given: ToolResult,
+): Promise<ResultPlan> {
+  const calls = use.calls.filter(({ implied }) => !implied);
+  if (!calls[0]) return { context: [] };
+  const ms = bridge.runtime.now() - use.started;
+  const result = await corrected(bridge, session, calls[0], given);
+  let replacement: Replacement | undefined = result === given ? undefined : { text: result.text };
+  let response: unknown;
+  for (const call of result.status === "refused" ? [] : calls) {
+    const after = await afterCall(bridge, session, use, call, result, ms);
+    replacement = after.replacement ?? replacement;
+    response = after.response ?? response;
+  }
+  if (calls[0].tool === "TodoWrite" && result.status === "completed") {
+    session.toolState.set("TodoWrite", calls[0].input.todos);
+  }
+  noteResult(session, use, replacement?.text ?? result.text, result.status !== "completed", response);
+  return { replacement, context: [...new Set(use.context)].map(reminder) };
+}
+
+/** The moment after a tool has run or failed. A use that is not running, or has been heard of before, is ignored. */
+export async function afterTool(
+  bridge: BridgeState,
+  session: Session,
+  useId: string,
+  result: ToolResult,
+): Promise<ResultPlan> {
+  const use = session.calls.running.get(useId);
+  if (!use) return { context: [] };
+  session.calls.running.delete(useId);
+  dialogClosed(session, useId);
+  try {
+    const plan = await planResult(bridge, session, use, result);
+    // A script gets a call's bare output, so texts for the model must go round it.
+    if (use.inScript) session.inbox.context.push(...plan.context.splice(0));
+    return plan;
+  } finally {
+    use.release();
+  }
 }
 
 /** The moment after a failure that the host can add no text to. The texts join the next request instead. */
 export async function afterUnseenFailure(
-  bridge: Bridge,
+  bridge: BridgeState,
   session: Session,
-  id: string,
+  useId: string,
   result: ToolResult,
 ): Promise<void> {
-  session.queued.push(...(await afterTool(bridge, session, id, result)).context);
+  const { context } = await afterTool(bridge, session, useId, result);
+  session.inbox.context.push(...context);
 }

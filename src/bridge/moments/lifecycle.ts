@@ -1,13 +1,21 @@
-import { basename, join, resolve } from "node:path";
+import { join } from "node:path";
 import { sessionsFolder } from "../../hooks/mod.ts";
-import type { Runtime } from "../../runtime/ports.ts";
-import { reloadMemory } from "../context/memory.ts";
-import { fire, unawaited } from "../guards/fire.ts";
-import { dropSession } from "../sessions.ts";
-import { type Bridge, reminder, type Session } from "../state.ts";
+import type { Runtime } from "../../runtime/mod.ts";
+import { announceMemory } from "../context/memory.ts";
+import { watchFiles, watchNamedFiles } from "../events/file_changed.ts";
+import { fire } from "../events/fire.ts";
+import { dropSession } from "../session/sessions.ts";
+import { type BridgeState, reminder, type Session } from "../session/state.ts";
 
 const KEEP_MS = 30 * 24 * 60 * 60 * 1000;
-const MOST_WATCHED = 200;
+/** How long an exiting OpenCode waits for hooks that nobody else waits for. */
+const EXIT_WAIT_MS = 1500;
+
+/** Why a conversation is compacted. */
+export type CompactionTrigger = "auto" | "manual";
+
+/** What a host does before compaction: give it up, or go on with further instructions for the summary. */
+export type CompactionPlan = { kind: "block"; reason: string } | { kind: "compact"; instructions: string[] };
 
 /** Removes the transcripts and hook files of sessions that nobody has used for a month. */
 export function removeOldFiles(runtime: Runtime): void {
@@ -20,54 +28,69 @@ export function removeOldFiles(runtime: Runtime): void {
   }
 }
 
-function watchFiles(bridge: Bridge, session: Session, paths: string[] = []): void {
-  for (const path of paths) {
-    const file = resolve(bridge.setup.places.project, path);
-    if (session.pending.has(`watch ${file}`) || session.pending.size > MOST_WATCHED) continue;
-    const changed = async (event: string) => {
-      const { watchPaths } = await fire(bridge, session, "FileChanged", { file_path: file, event }, {
-        name: basename(file),
-        aliases: [path],
-      });
-      watchFiles(bridge, session, watchPaths);
-    };
-    session.pending.set(`watch ${file}`, bridge.runtime.fs.watch(file, (event) => unawaited(bridge, changed(event))));
-  }
-}
-
-/** Watches the files that FileChanged matchers name. */
-export function watchNamedFiles(bridge: Bridge, session: Session): void {
-  const matchers = bridge.setup.hooks.flatMap(({ event, matcher }) =>
-    event === "FileChanged" && matcher !== "*" && matcher || []
-  );
-  watchFiles(bridge, session, matchers.flatMap((matcher) => matcher.split("|")).map((name) => name.trim()));
-}
-
 /** Fires SessionStart, and queues its context for the next request. */
-export async function announceStart(bridge: Bridge, session: Session, source: string): Promise<void> {
+async function announceStart(bridge: BridgeState, session: Session, source: string): Promise<void> {
   const { context, watchPaths } = await fire(bridge, session, "SessionStart", { source });
-  session.queued.push(...context.map(reminder));
+  session.inbox.context.push(...context.map(reminder));
   watchFiles(bridge, session, watchPaths);
 }
 
 /** Begins a main conversation, at its first prompt in this process. */
-export async function startSession(bridge: Bridge, session: Session): Promise<void> {
-  session.started = true;
-  session.resumed = (await bridge.host.history(session.id)).length > 0;
+export async function startSession(bridge: BridgeState, session: Session): Promise<void> {
+  const { life } = session;
+  life.started = true;
+  life.resumed = (await bridge.host.history(session.id)).length > 0;
   watchNamedFiles(bridge, session);
-  await announceStart(bridge, session, session.resumed ? "resume" : "startup");
-  reloadMemory(bridge, session, "session_start");
+  await announceStart(bridge, session, life.resumed ? "resume" : "startup");
+  announceMemory(bridge, session, "session_start");
+}
+
+/** The moment before compaction. */
+export async function beforeCompaction(
+  bridge: BridgeState,
+  session: Session,
+  trigger: CompactionTrigger,
+): Promise<CompactionPlan> {
+  const fields = { trigger, custom_instructions: trigger === "auto" ? null : "" };
+  const { block, context } = await fire(bridge, session, "PreCompact", fields);
+  if (block === undefined) return { kind: "compact", instructions: context };
+  session.turn.halted = true;
+  return { kind: "block", reason: block };
+}
+
+/** The moment after compaction. */
+export async function afterCompaction(
+  bridge: BridgeState,
+  session: Session,
+  trigger: CompactionTrigger,
+  given?: string,
+): Promise<void> {
+  const summary = given ?? (await bridge.host.history(session.id)).findLast((entry) => entry.type === "summary")?.text;
+  announceMemory(bridge, session, "compact");
+  session.skills.offered.clear();
+  if (!session.parent) await announceStart(bridge, session, "compact");
+  await fire(bridge, session, "PostCompact", { trigger, compact_summary: summary ?? "" });
 }
 
 /** The moment when a session is deleted, or OpenCode exits. */
-export async function endSession(bridge: Bridge, session: Session, reason: string): Promise<void> {
-  if (session.life.signal.aborted || bridge.sessions.get(session.id) !== session) return;
+export async function endSession(bridge: BridgeState, session: Session, reason: string): Promise<void> {
+  if (bridge.sessions.get(session.id) !== session) return;
   bridge.sessions.delete(session.id);
   try {
-    if (session.started && !session.parent) {
-      await fire(bridge, session, "SessionEnd", { reason });
-    }
+    if (session.life.started && !session.parent) await fire(bridge, session, "SessionEnd", { reason });
   } finally {
     dropSession(bridge, session);
   }
+}
+
+/** The moment when OpenCode exits or unloads the folder. */
+export async function closeBridge(bridge: BridgeState, reason: string): Promise<void> {
+  bridge.reloading.closed = true;
+  for (const stop of bridge.reloading.watchers.values()) stop();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const patience = new Promise((resolve) => timer = setTimeout(resolve, EXIT_WAIT_MS));
+  const roots = [...bridge.sessions.values()].filter(({ parent }) => !parent);
+  await Promise.race([Promise.all(bridge.unawaited), patience]);
+  clearTimeout(timer);
+  await Promise.allSettled(roots.map((session) => endSession(bridge, session, reason)));
 }

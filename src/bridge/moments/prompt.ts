@@ -1,16 +1,19 @@
+import { claudeAgentName, hostAgentName, STATUS_COMMAND } from "../../catalogue/mod.ts";
+import { EVENTS } from "../../claude/mod.ts";
 import type { Verdict } from "../../hooks/mod.ts";
-import type { Skill } from "../../setup/types.ts";
-import { sourceOf } from "../context/embedded_shell.ts";
-import { type Fork, forkOf } from "../context/fork.ts";
-import { loadSkill } from "../context/skills.ts";
-import { fire } from "../guards/fire.ts";
+import { statusReport } from "../../report/mod.ts";
+import type { Skill } from "../../setup/mod.ts";
+import { commandSourceOf } from "../context/embedded_shell.ts";
+import { memoryOf } from "../context/memory.ts";
+import { type Fork, forkOf, loadSkill } from "../context/skills.ts";
+import { fire } from "../events/fire.ts";
 import type { ModelRef } from "../host.ts";
-import { claudeAgentName, hostAgentName, STATUS_COMMAND } from "../../catalogue/catalogue.ts";
-import { resolveModel } from "../models.ts";
-import { beginTurn } from "../sessions.ts";
-import { type Bridge, reminder, type Session } from "../state.ts";
+import { tellProblems } from "../reload/problems.ts";
+import { refresh } from "../reload/reload.ts";
+import { isAvailable, resolveModel } from "../session/models.ts";
+import { beginTurn } from "../session/sessions.ts";
+import { type BridgeState, reminder, type Session } from "../session/state.ts";
 import { startSession } from "./lifecycle.ts";
-import { tellProblems } from "./notifications.ts";
 
 /** A prompt as it was typed, or as a subagent is given it. */
 export interface Prompt {
@@ -18,124 +21,155 @@ export interface Prompt {
   /** OpenCode's name of the agent that will answer. */
   agent: string;
   model?: ModelRef;
-  /** Skills that the user has picked to go with it. */
-  skills?: Skill[];
+  /** The names of the skills that the user has picked to go with it. */
+  skills?: string[];
 }
 
-/** How a prompt is changed on its way to the model. */
-export interface Changes {
-  /** Replaces the text. */
-  text?: string;
+/** A prompt that is sent, with these changes. */
+export interface SendPlan {
+  kind: "send";
+  /** For `/name arguments`: the line that was typed, and the text or the subagent's task that it stands for. */
+  command?: { typed: string; text: string } | { typed: string; fork: Fork };
   /** Hidden texts that go with it. */
   context: string[];
-  /** The model and the agent for this turn. */
+  /** The picked skills that those texts already hold. */
+  loadedSkills: string[];
+  /** The model and the agent for this turn, where they differ from the user's choice. */
   model?: ModelRef;
   agent?: string;
-  /** Replaces the text by a subagent's task. */
-  fork?: Fork;
 }
 
-/** What a host does with a prompt: show this to the user and send nothing, or send it with changes. */
-export type PromptPlan = { blocked: string } | (Changes & { blocked?: undefined });
+/** What a host does with a prompt: show the reason to the user and send nothing, or send it. */
+export type PromptPlan = { kind: "block"; reason: string } | SendPlan;
 
+const block = (reason: string): PromptPlan => ({ kind: "block", reason });
+const send = (changes?: Partial<SendPlan>): SendPlan => ({ kind: "send", context: [], loadedSkills: [], ...changes });
 const objection = ({ block, halt }: Verdict) =>
   block ?? (halt === undefined ? undefined : "A hook stopped this prompt.");
 
-async function subagentPrompt(bridge: Bridge, session: Session): Promise<PromptPlan> {
+/** What `/claude-bridge` shows. */
+export function statusText(bridge: BridgeState, session: Session): string {
+  const { runtime, setup, catalogue, host: { profile }, recentRuns } = bridge;
+  return statusReport({ runtime, setup, catalogue, profile, memory: memoryOf(bridge, session) }, recentRuns);
+}
+
+async function subagentModel(bridge: BridgeState, session: Session, parent: Session): Promise<ModelRef | undefined> {
   const { catalogue, setup, runtime } = bridge;
+  // A model that differs from the parent's was chosen for this very call.
+  if (session.model && session.model.id !== parent.model?.id) {
+    return isAvailable(bridge, session.model) ? undefined : parent.model;
+  }
+  const wanted = catalogue.agents.get(session.agent)?.model ?? setup.settings.env.CLAUDE_CODE_SUBAGENT_MODEL ??
+    runtime.env.CLAUDE_CODE_SUBAGENT_MODEL;
+  return await resolveModel(bridge, wanted, session.model);
+}
+
+async function subagentPrompt(bridge: BridgeState, session: Session, parent: Session): Promise<PromptPlan> {
+  const { catalogue } = bridge;
   const agent = catalogue.agents.get(session.agent);
   const context: string[] = [];
-  if (!session.started) {
-    session.started = true;
-    const subject = { name: claudeAgentName(catalogue, session.agent) };
-    context.push(...(await fire(bridge, session, "SubagentStart", {}, subject)).context);
+  if (!session.life.started) {
+    session.life.started = true;
+    const target = { name: claudeAgentName(catalogue, session.agent) };
+    context.push(...(await fire(bridge, session, "SubagentStart", {}, target)).context);
     for (const name of agent?.skills ?? []) {
       const skill = catalogue.skills.get(`${agent?.plugin?.name}:${name}`) ?? catalogue.skills.get(name);
       if (skill?.modelInvocable) context.push(await loadSkill(bridge, session, skill, "", "model").catch(String));
     }
   }
-  const wanted = agent?.model ?? setup.settings.env.CLAUDE_CODE_SUBAGENT_MODEL ??
-    runtime.env.CLAUDE_CODE_SUBAGENT_MODEL;
-  // A model that differs from the parent's was chosen for this very call.
-  const chosen = session.model?.id !== session.parent?.model?.id;
-  const model = chosen ? undefined : await resolveModel(bridge, wanted, session.model);
+  const model = await subagentModel(bridge, session, parent);
   session.model = model ?? session.model;
-  return { context: context.map(reminder), model };
+  return send({ context: context.map(reminder), model });
 }
 
 async function expandCommand(
-  bridge: Bridge,
+  bridge: BridgeState,
   session: Session,
   skill: Skill,
+  typed: string,
   args: string,
-): Promise<Omit<Changes, "context">> {
+): Promise<Partial<SendPlan>> {
   const text = await loadSkill(bridge, session, skill, args, "user");
   const fork = await forkOf(bridge, session, skill, text);
-  if (fork) return { fork };
+  if (fork) return { command: { typed, fork } };
   const agent = skill.kind === "command" && skill.agent ? hostAgentName(bridge.catalogue, skill.agent) : undefined;
   const model = await resolveModel(bridge, skill.model, session.model);
   const isKnown = agent === "build" || agent === "plan" || bridge.catalogue.agents.has(agent ?? "");
-  return { text, model, agent: isKnown ? agent : undefined };
+  return { command: { typed, text }, model, agent: isKnown ? agent : undefined };
 }
 
-async function userPrompt(bridge: Bridge, session: Session, given: string, picked: Skill[]): Promise<PromptPlan> {
+/** Tells the user of the setup's problems. Gives the reason not to go on, when a Stop hook could not hold the model. */
+async function reviewSetup(bridge: BridgeState, session: Session): Promise<string | undefined> {
+  const unfit = await bridge.host.unfit();
+  if (unfit && bridge.setup.hooks.some(({ event }) => EVENTS[event].stop)) {
+    return `${unfit} Your Stop hooks would not hold, so the prompt was not sent. Upgrade OpenCode.`;
+  }
+  if (!session.life.started || unfit) tellProblems(bridge, session, unfit ? [`${unfit} Upgrade OpenCode.`] : []);
+}
+
+async function userPrompt(bridge: BridgeState, session: Session, given: string, picked: string[]): Promise<PromptPlan> {
+  const { catalogue } = bridge;
   // `opencode run` puts quotes round an argument that holds a space.
   const text = /^"(\/.*)"$/s.exec(given.trim())?.[1]?.replaceAll('\\"', '"') ?? given;
   const [, name = "", args = ""] = /^\/(\S+)\s*(.*)$/s.exec(text.trim()) ?? [];
-  if (name === STATUS_COMMAND) return { blocked: await bridge.host.status() };
-  const skill = bridge.catalogue.commands.get(name);
-  if (skill && !skill.userInvocable) return { blocked: `/${name} is a skill that the user cannot invoke.` };
+  if (name === STATUS_COMMAND) return block(statusText(bridge, session));
+  const skill = catalogue.commands.get(name);
+  if (skill && !skill.userInvocable) return block(`/${name} is a skill that the user cannot invoke.`);
 
-  tellProblems(bridge, session);
-  if (!session.started) await startSession(bridge, session);
+  const unsafe = await reviewSetup(bridge, session);
+  if (unsafe) return block(unsafe);
+  if (!session.life.started) await startSession(bridge, session);
   const verdicts: Verdict[] = [];
   if (skill) {
     const fields = {
       expansion_type: "slash_command",
       command_name: skill.name,
       command_args: args,
-      command_source: sourceOf(skill),
+      command_source: commandSourceOf(skill),
       prompt: text,
     };
     verdicts.push(await fire(bridge, session, "UserPromptExpansion", fields, { name: skill.name, aliases: [name] }));
   }
   if (!verdicts.some(objection)) verdicts.push(await fire(bridge, session, "UserPromptSubmit", { prompt: text }));
-  const blocked = verdicts.map(objection).find(Boolean) ??
-    (session.turn.abort.signal.aborted ? "Interrupted." : undefined);
-  if (blocked) return { blocked };
+  const reason = verdicts.map(objection).find(Boolean) ?? (session.turn.abort.signal.aborted && "Interrupted.");
+  if (reason) return block(reason);
 
   const context = verdicts.flatMap((verdict) => verdict.context).map(reminder);
+  const loadedSkills = picked.filter((each) => catalogue.skills.has(each));
   try {
-    for (const each of picked) context.push(await loadSkill(bridge, session, each, "", "user"));
-    const changes = skill && await expandCommand(bridge, session, skill, args);
+    for (const each of loadedSkills) {
+      context.push(await loadSkill(bridge, session, catalogue.skills.get(each)!, "", "user"));
+    }
+    const changes = skill && await expandCommand(bridge, session, skill, text.trim(), args);
     // Context that a blocked prompt would have carried is still queued for this one.
-    return { ...changes, context: [...session.queued.splice(0), ...context] };
+    return send({ ...changes, loadedSkills, context: [...session.inbox.context.splice(0), ...context] });
   } catch (error) {
-    return { blocked: (error as Error).message };
+    return block((error as Error).message);
   }
 }
 
 /** The moment when a prompt arrives, before it is stored. It also expands `/name arguments`. */
 export async function beforePrompt(
-  bridge: Bridge,
+  bridge: BridgeState,
   session: Session,
   { text, agent, model, skills = [] }: Prompt,
 ): Promise<PromptPlan> {
-  const { selected: previous, turn } = session;
+  const { selected: previous, turn, parent } = session;
   const before = { ...turn };
   beginTurn(session);
   session.agent = agent;
   session.model = session.selected = model ?? session.model;
-  if (session.forHook) return { context: [] };
-  if (session.parent) return subagentPrompt(bridge, session);
+  if (session.forHook) return send();
+  if (parent) return subagentPrompt(bridge, session, parent);
 
-  if (session.started && previous && model && previous.id !== model.id) {
+  await refresh(bridge);
+  if (session.life.started && previous && model && previous.id !== model.id) {
     const fields = { from_model: previous.id, to_model: model.id, requested_model: model.id, source: "command" };
-    session.queued.push(...(await fire(bridge, session, "PostModelSwitch", fields)).context.map(reminder));
+    session.inbox.context.push(...(await fire(bridge, session, "PostModelSwitch", fields)).context.map(reminder));
   }
   const plan = await userPrompt(bridge, session, text, skills);
-  session.transcript.invalidate();
-  if (plan.blocked !== undefined) {
+  session.hooks.transcript.invalidate();
+  if (plan.kind === "block") {
     // A blocked prompt that was typed during a turn leaves that turn as it was.
     if (session.turn === turn) Object.assign(turn, before);
     else session.turn.halted = true;

@@ -1,19 +1,20 @@
 import { basename, dirname, join, sep } from "node:path";
-import { createCatalogue } from "../../catalogue/catalogue.ts";
-import { loadRegistered } from "../../catalogue/registrations.ts";
+import { createCatalogue, loadRegistered } from "../../catalogue/mod.ts";
+import {
+  editedFiles,
+  type FileTexts,
+  pluginFiles,
+  projectCopy,
+  projectFiles,
+  wasWritten,
+  writeProjectFiles,
+} from "../../opencode/install/mod.ts";
+import { OPENCODE_1 } from "../../opencode/mod.ts";
 import { createReport, hookTitle, shortener } from "../../report/mod.ts";
-import { findProgram } from "../../runtime/programs.ts";
-import type { Runtime } from "../../runtime/ports.ts";
-import { kindAt } from "../../setup/files.ts";
-import { describeHandler } from "../../setup/mod.ts";
-import type { Setup } from "../../setup/types.ts";
+import { findProgram, type Runtime } from "../../runtime/mod.ts";
+import { describeHandler, kindAt, type Setup } from "../../setup/mod.ts";
 import type { Command } from "../context.ts";
 import { pluginText, readmeText } from "../converted.ts";
-import type { FileTexts } from "../../opencode/install/copy.ts";
-import { projectCopy } from "../../opencode/install/entries.ts";
-import { editedFiles, projectFiles, wasWritten, writeProjectFiles } from "../../opencode/install/project_copy.ts";
-import { OPENCODE_1 } from "../../opencode/profile.ts";
-import { pluginFiles } from "../../opencode/install/survey.ts";
 
 /** A clone may have another name, so an earlier plugin file keeps its own. */
 function pluginPath(runtime: Runtime, { places }: Setup, top: string): string {

@@ -1,4 +1,13 @@
-import { optionsOf } from "../../catalogue/registrations.ts";
+import { optionsOf } from "../../catalogue/mod.ts";
+import {
+  installedOpenCode,
+  loadAs,
+  type Registered,
+  type Survey,
+  surveyOpenCode,
+  UPGRADE_REMEDY,
+} from "../../opencode/install/mod.ts";
+import { OPENCODE_1, type OpenCodeProfile, PROFILES, tooOld } from "../../opencode/mod.ts";
 import {
   createReport,
   doubt,
@@ -10,19 +19,9 @@ import {
   reportJson,
   reportText,
 } from "../../report/mod.ts";
-import type { Runtime } from "../../runtime/ports.ts";
-import { OPENCODE_1, type OpenCodeProfile, PROFILES, tooOld } from "../../opencode/profile.ts";
-import { loadMemory } from "../../setup/mod.ts";
-import { kindAt } from "../../setup/files.ts";
+import type { Runtime } from "../../runtime/mod.ts";
+import { kindAt, loadMemory } from "../../setup/mod.ts";
 import { type Command, type Context, UsageError } from "../context.ts";
-import {
-  installedOpenCode,
-  loadAs,
-  type Registered,
-  type Survey,
-  surveyOpenCode,
-  UPGRADE_REMEDY,
-} from "../../opencode/install/mod.ts";
 
 const NO_OPENCODE = doubt(
   "No OpenCode on the PATH tells its version, so this report assumes OpenCode 1.",
@@ -92,7 +91,7 @@ export const doctor: Command = async (context) => {
   const installed = await judgedFor(context);
   const profile = installed?.profile ?? OPENCODE_1;
   const survey = surveyOpenCode(runtime, directory, profile);
-  const loaded = loadAs(runtime, survey, survey.registered);
+  const { loaded } = loadAs(runtime, survey, survey.registered);
   const options = optionsOf(survey.registered.map(({ registration }) => registration));
   const hasMemory = survey.registered.length === 0 || options.some(({ memory }) => memory !== false);
   const outdated = installed && tooOld(installed.version);

@@ -12,9 +12,9 @@ import {
   writeProjectFiles,
   writeUserCopy,
 } from "../../opencode/install/mod.ts";
-import { findPlaces, realOr } from "../../setup/places.ts";
-import { findProgram } from "../../runtime/programs.ts";
-import { shortener } from "../../report/words.ts";
+import { shortener } from "../../report/mod.ts";
+import { findProgram } from "../../runtime/mod.ts";
+import { findPlaces, realOr } from "../../setup/mod.ts";
 import { claudeMcp, commandLine, COMPANION, companionEntry, companionOwner, installedCommand } from "../claude.ts";
 import { type Command, type Context, type ExitCode, UsageError } from "../context.ts";
 

@@ -1,11 +1,10 @@
 import { basename } from "node:path";
-import { printable, shortener } from "../../report/words.ts";
-import type { Runtime } from "../../runtime/ports.ts";
-import { findProgram } from "../../runtime/programs.ts";
-import { grantTrust, revokeTrust } from "../../setup/trust.ts";
-import type { Places, Setup, Waiting } from "../../setup/types.ts";
+import { loadAs, surveyOpenCode } from "../../opencode/install/mod.ts";
+import { shortener } from "../../report/mod.ts";
+import { findProgram, type Runtime } from "../../runtime/mod.ts";
+import { grantTrust, type Places, revokeTrust, type Setup, type Waiting } from "../../setup/mod.ts";
+import { printable } from "../../text/mod.ts";
 import type { Command, Context, ExitCode } from "../context.ts";
-import { loadAs, surveyOpenCode } from "../../opencode/install/survey.ts";
 import { maskInertSecrets } from "../masking.ts";
 import { releasedByTrust } from "../released.ts";
 
@@ -20,7 +19,8 @@ const PICKED_UP = "A running OpenCode picks this up within a second.";
 function load(runtime: Runtime, directory: string): Setup {
   const survey = surveyOpenCode(runtime, directory);
   // A converted plugin needs no trust, but the bridge may yet be installed beside it.
-  return loadAs(runtime, survey, survey.registered.filter(({ registration }) => registration !== "repository")).setup;
+  return loadAs(runtime, survey, survey.registered.filter(({ registration }) => registration !== "repository")).loaded
+    .setup;
 }
 
 function showWaiting({ runtime, terminal, style }: Context, waiting: Waiting[], places: Places): void {

@@ -1,22 +1,17 @@
-import { resolve } from "node:path";
-import { combine, type Ruling } from "../../bridge/guards/ruling.ts";
-import { claudeAgentName } from "../../catalogue/catalogue.ts";
-import type { Loaded } from "../../catalogue/catalogue.ts";
-import { collectSecrets, withoutSecrets } from "../../runtime/secrets.ts";
-import { inheritedEnv } from "../../hooks/mod.ts";
-import { fireHooks, type HookRun, type Payload, summarizeRun, type Verdict } from "../../hooks/mod.ts";
+import type { Step } from "../../bridge/mod.ts";
+import { claudeAgentName, type Folder, type Loaded } from "../../catalogue/mod.ts";
 import { eventSupport } from "../../claude/mod.ts";
-import { checkTrigger, isFixable } from "../../report/mod.ts";
-import { counted } from "../../text/plural.ts";
-import { hookTitle, hookTrigger, shortener } from "../../report/words.ts";
-import { type Call, policyOf } from "../../permissions/mod.ts";
-import type { Env } from "../../runtime/ports.ts";
-import { fieldsOf, isString } from "../../setup/values.ts";
+import { fireHooks, type HookRun, inheritedEnv, summarizeRun } from "../../hooks/mod.ts";
+import { loadAs, type Survey, surveyOpenCode, trustOf } from "../../opencode/install/mod.ts";
+import { OPENCODE_1, rulesOfConfig } from "../../opencode/mod.ts";
+import { type OfflineVerdict, openOffline } from "../../opencode/offline.ts";
+import { policyOf } from "../../permissions/mod.ts";
+import { checkTrigger, describeDiagnostic, hookTitle, hookTrigger, isFixable, shortener } from "../../report/mod.ts";
+import { collectSecrets, type Env, withoutSecrets } from "../../runtime/mod.ts";
+import { fieldsOf, isString } from "../../setup/mod.ts";
+import { counted } from "../../text/mod.ts";
 import type { Command, Context } from "../context.ts";
-import { ownPolicy } from "../../opencode/install/policy.ts";
-import { loadAs, type Survey, surveyOpenCode, trustOf } from "../../opencode/install/survey.ts";
-import { OPENCODE_1 } from "../../opencode/profile.ts";
-import { readTrial, type Trial } from "../trial.ts";
+import { readTrial, type Trial } from "../try_arguments.ts";
 
 const LONGEST_ANSWER = 2000;
 const COLOURS = { deny: "red", block: "red", ask: "yellow", allow: "green" } as const;
@@ -24,6 +19,7 @@ const COLOURS = { deny: "red", block: "red", ask: "yellow", allow: "green" } as 
 /** One `try` in progress. */
 interface Attempt extends Context, Loaded, Trial {
   survey: Survey;
+  folder: Folder;
   signal: AbortSignal;
   /** Prints a line without its secrets. */
   say(text: string): void;
@@ -42,68 +38,79 @@ function showRun({ say, runs }: Attempt, run: HookRun): void {
   }
 }
 
-/** Fires an event, and shows each hook's answer. Those in the background are waited for, but decide nothing. */
-async function fire(attempt: Attempt, payload: Payload): Promise<Verdict> {
-  const { runtime, setup, aliases, signal, say } = attempt;
-  const later: HookRun[] = [];
+/** Collects the steps of a decision. Hooks in the background are waited for, but decide nothing. */
+function createRecorder(): { observe(step: Step): void; finished(): Promise<Step[]> } {
+  const steps: Step[] = [];
   let heard = () => {};
-  const onLater = (run: HookRun) => (later.push(run), heard());
-  const { runs, verdict } = await fireHooks(runtime, setup, payload, { aliases, signal, onLater });
-  while (later.length < runs.filter(({ background }) => background).length) {
-    await new Promise<void>((resolve) => heard = resolve);
-  }
-  if (signal.aborted) throw new Error("Interrupted.");
-  say(`${payload.hook_event_name} hooks:${runs.length > 0 ? "" : " none match"}`);
-  const finished = [...runs.filter(({ background }) => !background), ...later];
-  for (const run of finished.sort((a, b) => setup.hooks.indexOf(a.hook) - setup.hooks.indexOf(b.hook))) {
-    showRun(attempt, run);
-  }
-  return verdict;
+  const isWaiting = () =>
+    steps.flatMap((step) => step.kind === "hooks" ? step.runs.filter(({ background }) => background) : []).length >
+      steps.filter(({ kind }) => kind === "background hook").length;
+  return {
+    observe: (step) => (steps.push(step), heard()),
+    async finished() {
+      while (isWaiting()) await new Promise<void>((resolve) => heard = resolve);
+      return steps;
+    },
+  };
 }
 
-/** Takes a call through hooks, rules and OpenCode's own policy, in the plugin's order. */
-async function judgeCall(attempt: Attempt): Promise<Ruling> {
-  const { runtime, setup: { permissions, places }, payload, survey, say } = attempt;
-  const callWith = (given: unknown): Call => {
-    const input = { ...fieldsOf(given) };
-    if (isString(input.file_path)) input.file_path = resolve(places.project, input.file_path);
-    if (isString(input.subagent_type)) input.subagent_type = claudeAgentName(attempt.catalogue, input.subagent_type);
-    return { tool: String(payload.tool_name), input };
-  };
-  const verdict = await fire(attempt, payload);
-  const call = callWith(verdict.updatedInput ?? payload.tool_input);
-  const policy = policyOf(runtime, attempt.setup);
-  const decision = policy.decide(call);
+function showHooks(attempt: Attempt, steps: Step[], event: string): void {
+  const { setup: { hooks }, say } = attempt;
+  const runs = steps.flatMap((step) =>
+    step.kind === "hooks" ? step.runs.filter(({ background }) => !background) : "run" in step ? step.run : []
+  ).filter(({ hook }) => hook.event === event);
+  say(`${event} hooks:${runs.length > 0 ? "" : " none match"}`);
+  for (const run of runs.sort((a, b) => hooks.indexOf(a.hook) - hooks.indexOf(b.hook))) showRun(attempt, run);
+}
+
+function showRules({ runtime, setup, say }: Attempt, { call, rewritten, decision }: Step & { kind: "rules" }): void {
+  const policy = policyOf(runtime, setup);
   const matching = (["deny", "ask", "allow"] as const).flatMap((list) =>
-    permissions[list].filter((rule) => decision.rules.includes(rule) || policy.matches(rule, call))
+    setup.permissions[list].filter((rule) => decision.rules.includes(rule) || policy.matches(rule, call))
       .map(({ text, file }) => `  ${list} ${text}  ${file}`)
   );
-  say(`Rules${verdict.updatedInput ? ", on the new input" : ""}:${matching.length > 0 ? "" : " none match"}`);
+  say(`Rules${rewritten ? ", on the new input" : ""}:${matching.length > 0 ? "" : " none match"}`);
   matching.forEach(say);
+}
 
-  const ruling = combine(decision, verdict);
-  if (ruling.effect === "deny" || ruling.effect === "ask" && permissions.defaultMode === "dontAsk") {
-    return { ...ruling, effect: "deny" };
+/** Puts a call to the same bridge that the plugin runs, and shows the steps that it took. */
+async function judgeCall(attempt: Attempt): Promise<OfflineVerdict> {
+  const { folder, survey, catalogue, signal, payload } = attempt;
+  const { tool_name: tool, tool_input: given, hook_event_name: _, permission_mode: __, ...fields } = payload;
+  const input = { ...fieldsOf(given) };
+  if (isString(input.subagent_type)) input.subagent_type = claudeAgentName(catalogue, input.subagent_type);
+  const recorder = createRecorder();
+  const offline = openOffline(folder, survey.configs.flatMap(({ values }) => rulesOfConfig(values)), recorder.observe);
+  signal.addEventListener("abort", offline.close);
+  try {
+    const verdict = await offline.judge({ tool: String(tool), input }, fields);
+    const steps = await recorder.finished();
+    if (signal.aborted) throw new Error("Interrupted.");
+    for (const step of steps) {
+      if (step.kind === "rules") {
+        showHooks(attempt, steps, "PreToolUse");
+        showRules(attempt, step);
+      } else if (step.kind === "hooks" && step.event !== "PreToolUse") showHooks(attempt, steps, step.event);
+    }
+    return verdict;
+  } finally {
+    await offline.close();
   }
-  const own = await ownPolicy({ ...attempt, policy }, survey.configs, call);
-  if (own === "deny") return { effect: "deny", reason: "OpenCode's own permissions deny this call." };
-  const reason = own === "ask"
-    ? "No rule or hook decides, and OpenCode's own permissions ask."
-    : "No rule or hook decides, so OpenCode runs it. OpenCode 1 asks first if it leaves the project.";
-  const standing = ruling.effect === "none" ? { effect: own, reason } : ruling;
-  const isHeard = attempt.setup.hooks.some(({ event }) => event === "PermissionRequest");
-  if (standing.effect !== "ask" || verdict.permission === "ask" || !isHeard) return standing;
-
-  const request = { tool_input: call.input, permission_suggestions: [] };
-  const answer = await fire(attempt, { ...payload, ...request, hook_event_name: "PermissionRequest" });
-  if (answer.block !== undefined) return { effect: "deny", reason: answer.block };
-  if (answer.permission !== "allow") return standing;
-  const again = policy.decide(callWith(answer.updatedInput ?? call.input));
-  return again.effect === "deny" && !again.byMode ? again : { effect: "allow", reason: "A hook approved it." };
 }
 
 async function judgeEvent(attempt: Attempt): Promise<{ effect: keyof typeof COLOURS | "none"; reason: string }> {
-  const { block, halt, permission } = await fire(attempt, attempt.payload);
+  const { runtime, setup, payload, aliases, signal } = attempt;
+  const { observe, finished } = createRecorder();
+  const onLater = (run: HookRun) => observe({ kind: "background hook", run });
+  const { runs, verdict: { block, halt, permission } } = await fireHooks(runtime, setup, payload, {
+    aliases,
+    signal,
+    onLater,
+  });
+  observe({ kind: "hooks", event: payload.hook_event_name, runs });
+  const steps = await finished();
+  if (signal.aborted) throw new Error("Interrupted.");
+  showHooks(attempt, steps, payload.hook_event_name);
   if (block !== undefined) return { effect: "block", reason: block };
   const reason = halt !== undefined ? "A hook ends the turn." : permission ? "A hook says so." : "Nothing is blocked.";
   return { effect: permission ?? "none", reason };
@@ -115,7 +122,7 @@ function silenced(attempt: Attempt): Set<string> {
   const passedOver = hooks.filter((hook) => hook.event === event && !runs.some((run) => run.hook === hook));
   return new Set([
     ...diagnostics.filter(({ unguarded, kind, name }) => unguarded || kind === "hook" && name === event)
-      .map(({ file, name, cause, remedy }) => `${file}: ${name ? `${name}: ` : ""}${cause} ${remedy}`),
+      .map(describeDiagnostic),
     ...passedOver.flatMap((hook) =>
       checkTrigger(hook, { ...attempt, profile: OPENCODE_1 }).filter(isFixable)
         .map(({ cause, remedy }) => `${hook.file}: ${hookTrigger(hook)}: ${cause} ${remedy}`)
@@ -137,12 +144,24 @@ export const tryOut: Command = async (context) => {
   const trial = await readTrial(context, survey.places);
   // OpenCode would run a repository's own plugins unasked. This command must not.
   const { trusted } = trustOf(runtime, survey.places);
-  const loaded = loadAs(runtime, survey, survey.registered.filter(({ project }) => trusted || !project));
+  // What the log would say of a failing hook is shown with its run.
+  const quiet = { ...runtime, log() {} };
+  const folder = loadAs(quiet, survey, survey.registered.filter(({ project }) => trusted || !project));
+  const { loaded } = folder;
   const short = shortener(survey.places);
   const { redact } = collectSecrets(secretValues(inheritedEnv({ runtime, ...loaded })));
   const clean = (text: string) => short(withoutSecrets(redact(text)));
   const say = (text: string) => terminal.print(clean(text));
-  const attempt: Attempt = { ...context, ...loaded, ...trial, survey, signal: terminal.interruption(), say, runs: [] };
+  const attempt: Attempt = {
+    ...context,
+    ...loaded,
+    ...trial,
+    survey,
+    folder,
+    signal: terminal.interruption(),
+    say,
+    runs: [],
+  };
 
   const event = trial.payload.hook_event_name;
   const { effect, reason } = await (event === "PreToolUse" ? judgeCall(attempt) : judgeEvent(attempt));

@@ -8,7 +8,7 @@ import {
   userCopy,
   wasWritten,
 } from "../../opencode/install/mod.ts";
-import { shortener } from "../../report/words.ts";
+import { shortener } from "../../report/mod.ts";
 import { claudeMcp, claudeUsesCopy, COMPANION, companionEntry, companionOwner } from "../claude.ts";
 import type { Command, Context } from "../context.ts";
 import { chosenScope } from "./install.ts";

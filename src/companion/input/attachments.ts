@@ -5,7 +5,7 @@ import type { Runtime } from "../../runtime/ports.ts";
 import { loadSetup } from "../../setup/load.ts";
 import { isInside, resolveWritten } from "../../setup/paths.ts";
 import { lostGuards } from "../guards.ts";
-import { counted } from "../../text/plural.ts";
+import { counted } from "../../text/mod.ts";
 import { CALL_LIMITS } from "./limits.ts";
 
 /** Text that goes to a model with a question. */

@@ -1,8 +1,6 @@
 import { EVENTS } from "../../claude/mod.ts";
-import type { Command, Outcome } from "../../runtime/ports.ts";
-import { shellCommand } from "../../runtime/shell.ts";
-import type { Handler, Hook } from "../../setup/types.ts";
-import { fillVariables, pluginVariables } from "../../setup/variables.ts";
+import { type Command, type Outcome, shellCommand } from "../../runtime/mod.ts";
+import { fillVariables, type Handler, type Hook, pluginVariables } from "../../setup/mod.ts";
 import { readAnswer } from "../answer.ts";
 import { hookEnv } from "../environment.ts";
 import { createEnvFile, tryWriting } from "../files.ts";

@@ -1,5 +1,5 @@
-import type { Handler, Settings } from "../../setup/types.ts";
-import { matchesWildcard } from "../../text/wildcard.ts";
+import type { Handler, Settings } from "../../setup/mod.ts";
+import { matchesWildcard } from "../../text/mod.ts";
 import { inheritedEnv } from "../environment.ts";
 import { OUT_OF_RESOURCES } from "../load_limit.ts";
 import type { HandlerOutput, HookContext, Payload } from "../types.ts";

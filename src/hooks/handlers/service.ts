@@ -1,5 +1,5 @@
 import { mcpToolName } from "../../claude/mod.ts";
-import type { Handler } from "../../setup/types.ts";
+import type { Handler } from "../../setup/mod.ts";
 import type { HandlerOutput, HookContext, Payload } from "../types.ts";
 import { runHttp } from "./http.ts";
 import { runJudge } from "./judge.ts";

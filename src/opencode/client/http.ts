@@ -1,7 +1,7 @@
+import { stripVTControlCharacters } from "node:util";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parse } from "jsonc-parser";
 import type { Loopback } from "../../runtime/loopback.ts";
-import { headline } from "../../runtime/secrets.ts";
 
 /** The first request for a folder loads its config and plugins, which may install packages. */
 const PATIENCE_MS = 120_000;
@@ -52,4 +52,12 @@ export function jsonClient(loopback: Loopback, port: number, password: string, d
     find: (method, path) => quick(method, path).then((reply) => reply.status === 404 ? undefined : read(reply)),
     wait: (path, body) => request("POST", path, body).then(read),
   };
+}
+
+/**
+ * The line that says what went wrong. The lines after it may quote OpenCode's config file, keys included, and when
+ * that file is broken we cannot learn what they are.
+ */
+export function headline(report: string): string {
+  return stripVTControlCharacters(report).trim().split("\n", 1)[0] ?? "";
 }

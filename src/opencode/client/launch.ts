@@ -4,7 +4,7 @@ import { parse } from "jsonc-parser";
 import { LOOPBACK, type Loopback } from "../../runtime/loopback.ts";
 import { packageFolder } from "../../runtime/package.ts";
 import type { Env, Outcome, Runtime } from "../../runtime/ports.ts";
-import { headline } from "../../runtime/secrets.ts";
+import { headline } from "./http.ts";
 import { loadSetup } from "../../setup/mod.ts";
 import { ancestry } from "../../setup/paths.ts";
 import { CONFIG_NAMES, installedOpenCode, requireRecent } from "../install/mod.ts";

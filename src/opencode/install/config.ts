@@ -1,10 +1,7 @@
 import { join, resolve } from "node:path";
 import { parse, type ParseError } from "jsonc-parser";
-import { xdgFolder } from "../../runtime/folders.ts";
-import type { Runtime } from "../../runtime/ports.ts";
-import { type Reader, readJsonText } from "../../setup/files.ts";
-import type { Diagnostic, Places } from "../../setup/types.ts";
-import { type Fields, isFields } from "../../setup/values.ts";
+import { type Runtime, xdgFolder } from "../../runtime/mod.ts";
+import { type Diagnostic, type Fields, isFields, type Places, type Reader, readJsonText } from "../../setup/mod.ts";
 import { searchedFolders, userConfigFolders } from "../config_folders.ts";
 import { type ConfigLayout, OPENCODE_1, OPENCODE_2 } from "../profile.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { Runtime } from "../../runtime/ports.ts";
-import { kindAt } from "../../setup/files.ts";
+import type { Runtime } from "../../runtime/mod.ts";
+import { kindAt } from "../../setup/mod.ts";
 import { userCopy } from "./entries.ts";
 
 /** The running package, from which copies are made. */

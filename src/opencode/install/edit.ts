@@ -1,6 +1,6 @@
 // The library finds the places to edit. Its own `modify` would reformat lines, and drop or move comments.
 import { applyEdits, createScanner, findNodeAtLocation, type JSONPath, type Node, parseTree } from "jsonc-parser";
-import type { Runtime } from "../../runtime/ports.ts";
+import type { Runtime } from "../../runtime/mod.ts";
 import type { ConfigFile } from "./config.ts";
 
 const EMPTY = '{\n  "$schema": "https://opencode.ai/config.json"\n}\n';

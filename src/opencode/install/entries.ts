@@ -1,11 +1,9 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import manifest from "../../../deno.json" with { type: "json" };
-import type { BridgeOptions } from "../../catalogue/options.ts";
-import { xdgFolder } from "../../runtime/folders.ts";
-import type { Runtime } from "../../runtime/ports.ts";
-import { kindAt, readJson } from "../../setup/files.ts";
-import { fieldsOf, isString, listOf } from "../../setup/values.ts";
+import type { BridgeOptions } from "../../catalogue/mod.ts";
+import { type Runtime, xdgFolder } from "../../runtime/mod.ts";
+import { fieldsOf, isString, kindAt, listOf, readJson } from "../../setup/mod.ts";
 import type { ConfigLayout } from "../profile.ts";
 import type { ConfigFile } from "./config.ts";
 

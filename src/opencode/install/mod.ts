@@ -6,10 +6,10 @@
  *
  * @module
  */
-export { CONFIG_NAMES, type ConfigFile, EITHER_LAYOUT } from "./config.ts";
+export { CONFIG_NAMES, EITHER_LAYOUT } from "./config.ts";
 export { type FileTexts, writeUserCopy } from "./copy.ts";
 export { projectCopy, userCopy } from "./entries.ts";
-export { type Installed, installedOpenCode, requireRecent, UPGRADE_REMEDY } from "./program.ts";
+export { installedOpenCode, requireRecent, UPGRADE_REMEDY } from "./program.ts";
 export { editedFiles, projectFiles, requireInside, wasWritten, writeProjectFiles } from "./project_copy.ts";
 export { type InstallScope, planEntry, planRemoval, projectScope, userScope } from "./scope.ts";
 export { loadAs, pluginFiles, type Registered, type Survey, surveyOpenCode, trustOf } from "./survey.ts";

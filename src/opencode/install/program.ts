@@ -1,6 +1,5 @@
 import { dirname } from "node:path";
-import type { Outcome, Runtime } from "../../runtime/ports.ts";
-import { firstProgram, foldersOnPath, pathsOf } from "../../runtime/programs.ts";
+import { firstProgram, foldersOnPath, type Outcome, pathsOf, type Runtime } from "../../runtime/mod.ts";
 import { type OpenCodeProfile, profileOf, tooOld } from "../profile.ts";
 
 const PATIENCE_MS = 60_000;

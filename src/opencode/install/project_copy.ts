@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
 import { dirname, join, relative, sep } from "node:path";
 import manifest from "../../../deno.json" with { type: "json" };
-import type { Runtime } from "../../runtime/ports.ts";
-import { kindAt, readJson } from "../../setup/files.ts";
-import { ancestry, isInside } from "../../setup/paths.ts";
+import type { Runtime } from "../../runtime/mod.ts";
+import { ancestry, isInside, kindAt, readJson } from "../../setup/mod.ts";
 import { type FileTexts, PLUGIN_PARTS, readBuilt, type RunningPackage, writeFiles } from "./copy.ts";
 
 /** The digest of each file as we last wrote it, by which an edit is noticed. */

@@ -1,6 +1,6 @@
 import { basename, dirname, join, relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Runtime } from "../../runtime/ports.ts";
+import type { Runtime } from "../../runtime/mod.ts";
 import { userConfigFolders } from "../config_folders.ts";
 import type { ConfigLayout } from "../profile.ts";
 import { type ConfigFile, projectConfigs, userConfigs } from "./config.ts";

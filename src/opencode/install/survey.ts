@@ -1,15 +1,16 @@
 import { dirname, join } from "node:path";
 import manifest from "../../../deno.json" with { type: "json" };
-import { createCatalogue, type Taken } from "../../catalogue/catalogue.ts";
-import type { Registration } from "../../catalogue/options.ts";
-import { loadRegistered, optionsOf } from "../../catalogue/registrations.ts";
-import type { Loaded } from "../../catalogue/catalogue.ts";
-import type { Runtime } from "../../runtime/ports.ts";
-import { type Reader, readText } from "../../setup/files.ts";
-import { loadSetup } from "../../setup/load.ts";
-import { findPlaces } from "../../setup/places.ts";
-import type { Places, Setup } from "../../setup/types.ts";
-import { entriesIfAny } from "../../setup/walk.ts";
+import { type Folder, openFolder, optionsOf, type Registration, type Taken } from "../../catalogue/mod.ts";
+import type { Runtime } from "../../runtime/mod.ts";
+import {
+  entriesIfAny,
+  findPlaces,
+  loadSetup,
+  type Places,
+  type Reader,
+  readText,
+  type Setup,
+} from "../../setup/mod.ts";
 import { bothNumbers, configFolders } from "../config_folders.ts";
 import type { OpenCodeProfile } from "../profile.ts";
 import { takenNames } from "../taken.ts";
@@ -81,13 +82,13 @@ export const trustOf = (runtime: Runtime, { project }: Places): Pick<Setup, "tru
   loadSetup(runtime, project, { sources: [] });
 
 /** Loads what the plugin loads under these registrations. With none, it loads what an install would. */
-export function loadAs(runtime: Runtime, { places, taken }: Survey, registered: Registered[]): Loaded {
+export function loadAs(runtime: Runtime, { places, taken }: Survey, registered: Registered[]): Folder {
   const registrations = registered.length > 0 ? registered.map(({ registration }) => registration) : [{}];
-  const setup = loadRegistered(runtime, places.project, registrations);
+  const folder = openFolder({ runtime, directory: places.project, registrations, taken });
   if (optionsOf(registrations).length === 0) {
     // A converted plugin loads as if the folder were trusted, which says nothing of the user's own choice.
     const { trusted, trustedBy } = trustOf(runtime, places);
-    Object.assign(setup, { trusted, trustedBy });
+    Object.assign(folder.loaded.setup, { trusted, trustedBy });
   }
-  return { setup, catalogue: createCatalogue(setup, taken) };
+  return folder;
 }

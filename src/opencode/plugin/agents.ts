@@ -1,5 +1,5 @@
-import type { Loaded } from "../../catalogue/catalogue.ts";
-import type { Agent } from "../../setup/types.ts";
+import type { Loaded } from "../../catalogue/mod.ts";
+import type { Agent } from "../../setup/mod.ts";
 
 const COLOURS = new Map(Object.entries({
   red: "#ef4444",

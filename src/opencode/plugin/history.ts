@@ -1,5 +1,5 @@
-import type { ToolCall } from "../../bridge/host.ts";
-import type { AssistantReply, Entry, Usage } from "../../hooks/mod.ts";
+import type { ToolCall } from "../../bridge/mod.ts";
+import { type AssistantReply, callKey, type Entry, resultKey, type Usage } from "../../transcript/mod.ts";
 
 /** Token counts as both OpenCodes keep them. */
 export interface Tokens {
@@ -29,9 +29,9 @@ export function toolEntries(
     failed: boolean;
   },
 ): Entry[] {
-  const entries = calls.map(({ tool: name, input }, index): Entry => ({
+  const entries = calls.filter(({ implied }) => !implied).map(({ tool: name, input }, index): Entry => ({
     type: "call",
-    key: `call:${id}:${index}`,
+    key: callKey(reply.id, id, index),
     time,
     id,
     name,
@@ -40,5 +40,5 @@ export function toolEntries(
   }));
   return text === undefined || calls.length === 0
     ? entries
-    : [...entries, { type: "result", key: `result:${id}`, time, id, text, failed }];
+    : [...entries, { type: "result", key: resultKey(reply.id, id), time, id, text, failed }];
 }

@@ -1,6 +1,7 @@
-import type { BridgeOptions, Registration } from "../../catalogue/options.ts";
-import type { Runtime } from "../../runtime/ports.ts";
-import { shortHash } from "./hash.ts";
+import type { BridgeOptions, Registration } from "../../catalogue/mod.ts";
+import type { Runtime } from "../../runtime/mod.ts";
+import { shortHash } from "../../text/start.ts";
+import type { PluginCopy } from "./copies.ts";
 import { startV1 } from "./v1/start.ts";
 
 /** A plugin as both OpenCodes load it from a default export. */
@@ -23,16 +24,17 @@ export interface ClaudeBridge {
 
 /** A plugin for one registration. Options from OpenCode's config entry go on top of its own. */
 export function createPlugin(id: string, registration: Registration, adapters: Partial<Runtime> = {}): OpenCodePlugin {
-  const withOptions = (options?: BridgeOptions) =>
-    registration === "repository" ? registration : { ...registration, ...options };
+  const copy = (options?: BridgeOptions): PluginCopy => (
+    { registration: registration === "repository" ? registration : { ...registration, ...options }, adapters }
+  );
   return {
     id,
-    server: (input, options) => startV1(input as Parameters<typeof startV1>[0], withOptions(options), adapters),
+    server: (input, options) => startV1(input as Parameters<typeof startV1>[0], copy(options)),
     async setup(context) {
       const v2 = context as import("@opencode/plugin").Plugin.Context;
       // OpenCode 1 calls this too, with a context that can do nothing.
       if (!v2.tool?.hook) return undefined;
-      return (await import("./v2/start.ts")).startV2(v2, withOptions(v2.options), adapters);
+      return (await import("./v2/start.ts")).startV2(v2, copy(v2.options));
     },
   };
 }

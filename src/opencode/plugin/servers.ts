@@ -1,6 +1,6 @@
-import type { Loaded } from "../../catalogue/catalogue.ts";
-import type { Runtime } from "../../runtime/ports.ts";
-import type { Transport } from "../../setup/types.ts";
+import type { Loaded } from "../../catalogue/mod.ts";
+import type { Runtime } from "../../runtime/mod.ts";
+import type { Transport } from "../../setup/mod.ts";
 
 /** How both OpenCodes describe the way to a server. They differ in OAuth and time limits. */
 export type Connection =

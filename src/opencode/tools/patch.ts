@@ -1,5 +1,5 @@
-import type { ToolCall } from "../../bridge/host.ts";
-import { PATCH_TOOL } from "./table.ts";
+import type { ToolCall } from "../../bridge/mod.ts";
+import { PATCH_IDS } from "../profile.ts";
 
 // Looser than either OpenCode's parser: a header that they accept must never be missed here.
 const HEADER = /^\s*\*\*\* (Add File|Update File|Delete File|Move to):(.*)$/s;
@@ -38,7 +38,7 @@ export function callsOfPatch(
   read: (path: string) => string,
 ): ToolCall[] {
   const call = (tool: string, path: string, input: object, ...aliases: string[]): ToolCall => (
-    { tool, input: { file_path: locate(path), ...input }, aliases: [...PATCH_TOOL, tool.toLowerCase(), ...aliases] }
+    { tool, input: { file_path: locate(path), ...input }, aliases: [...PATCH_IDS, tool.toLowerCase(), ...aliases] }
   );
   const edit = (path: string, old_string: string, new_string: string, ...aliases: string[]) =>
     call("Edit", path, { old_string, new_string, replace_all: false }, ...aliases);

@@ -1,91 +1,153 @@
-import { resolve } from "node:path";
-import { withholds } from "../../bridge/guards/grants.ts";
-import type { ToolCall, ToolUse } from "../../bridge/host.ts";
-import { claudeAgentName, hostAgentName } from "../../catalogue/catalogue.ts";
-import type { Bridge, Session } from "../../bridge/state.ts";
-import { readSmallText } from "../../runtime/small_text.ts";
+import { parse, resolve } from "node:path";
+import type { Bridge, ToolCall, ToolPlan, ToolUse } from "../../bridge/mod.ts";
+import { claudeAgentName, type Folder, hostAgentName } from "../../catalogue/mod.ts";
+import { mcpSpelling, mcpToolName } from "../../claude/mod.ts";
+import { readSmallText } from "../../runtime/mod.ts";
+import { type Fields, isInside, isString, type Setup, stringsOf } from "../../setup/mod.ts";
+import { idsOfTool, type OpenCodeProfile, type OpenCodeTool, PATCH_IDS } from "../profile.ts";
 import { callsOfPatch } from "./patch.ts";
-import { inToolId, inVersion, PATCH_TOOL, SCRIPT_TOOL, type ToolRow, TOOLS } from "./table.ts";
-
-/** A tool's input. */
-export type Input = Record<string, unknown>;
 
 /** What translating needs to know. */
 export interface Translator {
-  bridge: Bridge;
+  profile: OpenCodeProfile;
+  folder: Folder;
   /** The names of all of OpenCode's MCP servers. */
   servers: string[];
+  /** The server of each MCP tool by the tool's id, where OpenCode says. */
+  serverOfTool?: Map<string, string>;
+  /** Whether the shell tool's lines are ones that the rules can read. */
+  shell: ToolCall["shell"];
 }
 
-const rowOf = (id: string, version: 1 | 2) => TOOLS.find((row) => inVersion(row.id, version) === id);
-
-/** The row of a tool that a model has called by Claude's name. */
-export const rowNamed = (name: string): ToolRow | undefined =>
-  TOOLS.find((row) => row.name === (name === "Task" ? "Agent" : name));
-
-/** Claude's name for a tool. One without a counterpart keeps its id. */
-function claudeToolName({ bridge, servers }: Translator, id: string): string {
-  const row = rowOf(id, bridge.host.version);
-  if (row) return row.name;
-  const server =
-    servers.map(inToolId).filter((name) => id.startsWith(`${name}_`)).sort((a, b) => b.length - a.length)[0];
-  return server ? `mcp__${server}__${id.slice(server.length + 1)}` : id;
+/** One of OpenCode's tools that is no tool of Claude's. Any that has no row is judged by what its input names. */
+interface OtherTool {
+  /** The calls that it stands for. */
+  calls?(translator: Translator, input: Fields): ToolCall[];
+  /** The files that it reads and writes on the side. */
+  implies?(input: Fields): [tool: "Read" | "Write", path: string][];
+  /** Why the user must be asked about it. */
+  caution?(setup: Setup): string | undefined;
 }
 
-/** OpenCode's id for an MCP tool. */
-export const mcpToolId = (name: string): string => name.replace(/^mcp__(.+?)__/, "$1_");
+/** The tool that runs a script, whose inner calls are reported one by one. */
+export const SCRIPT_TOOL = "execute";
+/** What OpenCode 1 calls in place of a tool that does not exist. */
+export const INVALID_TOOL = "invalid";
+
+const patchTool: OtherTool = {
+  calls: (translator, { patchText }) =>
+    callsOfPatch(
+      String(patchText),
+      (path) => absolute(translator, path),
+      (path) => readSmallText(translator.folder.runtime.fs, path) ?? "",
+    ),
+};
+
+/** It uploads the files in `images`, and writes `path` with the extension of whichever format comes back. */
+const generator = (...extensions: string[]): OtherTool => ({
+  implies({ images, path }) {
+    const stem = isString(path) && path.slice(0, path.length - parse(path).ext.length);
+    return [
+      ...stringsOf(images).map((image): ["Read", string] => ["Read", image]),
+      ...stem ? extensions.map((extension): ["Write", string] => ["Write", stem + extension]) : [],
+    ];
+  },
+});
+
+const OTHER_TOOLS = new Map<string, OtherTool>([
+  [SCRIPT_TOOL, { calls: () => [] }],
+  [INVALID_TOOL, { calls: () => [] }],
+  ...PATCH_IDS.map((id): [string, OtherTool] => [id, patchTool]),
+  ["experimental_image_generate", generator(".png", ".jpg", ".jpeg", ".webp")],
+  ["opencode_session_move", {
+    // Another folder has a bridge of its own, which reads that folder's settings.
+    caution: ({ hooks, permissions: { deny, ask }, places }) =>
+      [...hooks, ...deny, ...ask].some(({ file }) => isInside(places.root, file))
+        ? "This folder's hooks and permission rules will not follow the session."
+        : undefined,
+  }],
+]);
+
+const counterpartOf = ({ profile }: Translator, id: string) => profile.tools.find((tool) => tool.id === id);
+
+function absolute({ profile, folder }: Translator, path: string): string {
+  const { project, home } = folder.loaded.setup.places;
+  return resolve(project, profile.expandsHome ? path.replace(/^~(?=$|[\\/])/, () => home) : path);
+}
+
+/** Claude's names for an MCP tool's id, the likeliest first. `a_b_c` may be a tool of server `a_b` or of server `a`. */
+function mcpNames({ servers, serverOfTool }: Translator, id: string): string[] {
+  const exact = serverOfTool?.get(id);
+  return (exact ? [exact] : servers).map(mcpSpelling).filter((server) => id.startsWith(`${server}_`))
+    .sort((a, b) => b.length - a.length).map((server) => mcpToolName(server, id.slice(server.length + 1)));
+}
 
 /** Whether a tool is kept off a session's list. */
-export function withholdsTool(translator: Translator, session: Session, id: string): boolean {
-  const { bridge } = translator;
-  const withheld = (name: string) => withholds(bridge, session, name);
-  if (id === inVersion(PATCH_TOOL, bridge.host.version)) return withheld("Edit") && withheld("Write");
-  if (id !== SCRIPT_TOOL) return id !== "invalid" && withheld(claudeToolName(translator, id));
-  return bridge.catalogue.agents.get(session.agent)?.tools?.some((tool) => /^(mcp__|\*$)/.test(tool)) === false;
+export function withholdsTool(translator: Translator, bridge: Bridge, sessionId: string, id: string): boolean {
+  const withheld = (name: string) => bridge.withholds(sessionId, name);
+  if (id === INVALID_TOOL) return false;
+  if (PATCH_IDS.includes(id)) return withheld("Edit") && withheld("Write");
+  if (id === SCRIPT_TOOL) {
+    const agent = bridge.loaded().catalogue.agents.get(bridge.session(sessionId)?.agent ?? "");
+    return agent?.tools?.some((tool) => /^(mcp__|\*$)/.test(tool)) === false;
+  }
+  const counterpart = counterpartOf(translator, id);
+  const names = counterpart ? [counterpart.name] : mcpNames(translator, id);
+  return (names.length > 0 ? names : [id]).every(withheld);
 }
 
-function toClaudeInput({ catalogue, setup, host }: Bridge, { name, fields }: ToolRow, given: Input): Input {
+function toClaudeInput(translator: Translator, { name, fields }: OpenCodeTool, given: Fields): Fields {
   const input = { ...given };
-  for (const [field, names] of Object.entries(fields)) {
-    const own = inVersion(names, host.version);
+  for (const [field, own] of Object.entries(fields)) {
     if (own === field || !(own in given)) continue;
     input[field] = given[own];
     delete input[own];
   }
-  const { project, home } = setup.places;
-  // OpenCode 2 expands `~` in a path, and OpenCode 1 takes it for a folder's name.
-  const absolute = (path: string) =>
-    resolve(project, host.version === 2 ? path.replace(/^~(?=$|[\\/])/, () => home) : path);
   for (const field of ["file_path", "path", "workdir"]) {
-    if (typeof input[field] === "string") input[field] = absolute(input[field]);
+    if (isString(input[field])) input[field] = absolute(translator, input[field]);
   }
   if (name === "Edit") input.replace_all ??= false;
-  if (name === "Agent") input.subagent_type = claudeAgentName(catalogue, String(input.subagent_type ?? "general"));
-  if (name === "Skill") {
-    const skill = String(input.skill).replace(/^\//, "");
-    input.skill = catalogue.skills.get(skill)?.aliases.includes(skill) ? catalogue.skills.get(skill)!.name : skill;
+  if (name === "Agent") {
+    input.subagent_type = claudeAgentName(translator.folder.loaded.catalogue, String(input.subagent_type ?? "general"));
   }
   return input;
 }
 
 /** The calls, in Claude's vocabulary, that a use of one of OpenCode's tools stands for. */
-export function toCalls(translator: Translator, id: string, given: Input): ToolCall[] {
-  const { bridge } = translator;
-  const { version } = bridge.host;
-  if (id === SCRIPT_TOOL || id === "invalid") return [];
-  if (id === inVersion(PATCH_TOOL, version)) {
-    const locate = (path: string) => toClaudeInput(bridge, rowNamed("Read")!, { file_path: path }).file_path as string;
-    return callsOfPatch(String(given.patchText), locate, (path) => readSmallText(bridge.runtime.fs, path) ?? "");
+export function toCalls(translator: Translator, id: string, given: Fields): ToolCall[] {
+  const counterpart = counterpartOf(translator, id);
+  if (counterpart) {
+    const { name: tool } = counterpart;
+    const input = toClaudeInput(translator, counterpart, given);
+    const where = tool === "Bash" && { cwd: input.workdir as string | undefined, shell: translator.shell };
+    return [{ tool, input, aliases: idsOfTool(tool), ...where }];
   }
-  const row = rowOf(id, version);
-  if (!row) return [{ tool: claudeToolName(translator, id), input: given, aliases: [id] }];
-  const input = toClaudeInput(bridge, row, given);
-  return [{ tool: row.name, input, cwd: input.workdir as string | undefined, aliases: [...row.id] }];
+  const other = OTHER_TOOLS.get(id);
+  if (other?.calls) return other.calls(translator, given);
+  // OpenCode 1 calls its own copy of the input, which a rewrite changes in place.
+  const own = { input: { ...given }, aliases: [id] };
+  const [tool, ...couldAlsoBe] = other ? [] : mcpNames(translator, id);
+  if (tool) return [{ ...own, tool, couldAlsoBe }];
+  if (translator.profile.toolIds.has(id)) return [{ ...own, tool: id }];
+
+  const implied = other?.implies?.(given).map(([tool, path]): ToolCall => ({
+    tool,
+    input: { file_path: absolute(translator, path), ...tool === "Write" && { content: "" } },
+    aliases: [],
+    implied: true,
+  }));
+  return [implied ? { ...own, tool: id } : { ...own, tool: id, foreign: true }, ...implied ?? []];
 }
 
 /** A use of one of OpenCode's tools, for the bridge. */
-export function toUse(translator: Translator, id: string, tool: string, input: Input): ToolUse {
-  return { id, calls: toCalls(translator, tool, input), rewritable: !PATCH_TOOL.includes(tool) };
+export function toUse(translator: Translator, useId: string, id: string, input: Fields): ToolUse {
+  const other = OTHER_TOOLS.get(id);
+  return {
+    id: useId,
+    calls: toCalls(translator, id, input),
+    rewritable: !other?.calls && !other?.implies,
+    caution: other?.caution?.(translator.folder.loaded.setup),
+  };
 }
 
 /**
@@ -93,27 +155,29 @@ export function toUse(translator: Translator, id: string, tool: string, input: I
  * rewrite, this makes a call land that uses Claude's names for fields, agents or skills.
  */
 export function toHostInput(
-  { bridge }: Translator,
+  translator: Translator,
   id: string,
-  given: Input,
-  use: ToolUse,
-  rewritten?: Input,
-): Input | undefined {
-  const { version } = bridge.host;
-  const row = rowOf(id, version);
-  if (!row) return rewritten;
-  const fields = Object.entries(row.fields).map(([field, names]) => [field, inVersion(names, version)] as const);
+  given: Fields,
+  { input: wanted, rewritten }: Extract<ToolPlan, { kind: "run" }>,
+): Fields | undefined {
+  const counterpart = counterpartOf(translator, id);
+  if (!counterpart) return rewritten ? wanted : undefined;
+  const fields = Object.entries(counterpart.fields);
   const usesClaudeNames = fields.some(([field, own]) => field !== own && field in given);
-  if (!rewritten && !usesClaudeNames && row.name !== "Agent" && row.name !== "Skill") return undefined;
+  if (!rewritten && !usesClaudeNames && counterpart.name !== "Agent" && counterpart.name !== "Skill") return undefined;
 
-  const wanted = use.calls[0]!.input;
   // A rewrite is the whole input as Claude knows it, so only fields that Claude lacks are kept from the original.
   const input = { ...given, ...wanted };
   for (const [field, own] of fields) {
     delete input[field];
     delete input[own];
-    if (wanted[field] === undefined) continue;
-    input[own] = field === "subagent_type" ? hostAgentName(bridge.catalogue, String(wanted[field])) : wanted[field];
+    const value = wanted[field];
+    if (value === undefined) continue;
+    input[own] = field === "subagent_type" ? hostAgentName(translator.folder.loaded.catalogue, String(value)) : value;
   }
   return input;
 }
+
+/** Whether the rules can read the lines of this shell program. */
+export const shellKind = (program: string): ToolCall["shell"] =>
+  /(^|[\\/])(pwsh|powershell|cmd)(\.exe)?$/i.test(program) ? "other" : "posix";

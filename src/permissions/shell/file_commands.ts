@@ -1,4 +1,4 @@
-import { matchesWildcard } from "../../text/wildcard.ts";
+import { matchesWildcard } from "../../text/mod.ts";
 import type { FileAccess, FileUse } from "../types.ts";
 import { type Arguments, hasOption, isListed, readArguments } from "./options.ts";
 import { gitArguments, programOf } from "./part.ts";

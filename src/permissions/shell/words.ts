@@ -1,5 +1,5 @@
 import type { Assignment, BraceExpansionPart, CommandExpansionPart, Word as Syntax, WordPart } from "unbash";
-import { BRACE_LIMITS, expandBraces } from "../../text/braces.ts";
+import { BRACE_LIMITS, expandBraces } from "../../text/mod.ts";
 
 /** Marks the places where the shell splits a variable's value into several words. */
 const SPLIT = "\0";

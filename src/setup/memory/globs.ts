@@ -1,5 +1,5 @@
 import ignore from "ignore";
-import { BRACE_LIMITS, expandBraces } from "../../text/braces.ts";
+import { BRACE_LIMITS, expandBraces } from "../../text/mod.ts";
 import { stringsOf } from "../values.ts";
 
 const LENGTH_LIMIT = 1024;

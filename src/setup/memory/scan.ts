@@ -1,4 +1,4 @@
-import { markdownBlocks } from "../../text/markdown.ts";
+import { markdownBlocks } from "../../text/mod.ts";
 
 /** A memory file's text as the model gets it, and the paths that it imports. */
 export interface Scanned {

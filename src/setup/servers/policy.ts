@@ -1,4 +1,4 @@
-import { matchesWildcard } from "../../text/wildcard.ts";
+import { matchesWildcard } from "../../text/start.ts";
 import { managedFiles, type SettingsFile, winning } from "../settings/scopes.ts";
 import type { Server, Transport } from "../types.ts";
 import { type Fields, fieldsOf, isString, listOf, stringsOf } from "../values.ts";

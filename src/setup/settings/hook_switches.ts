@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { xdgFolder } from "../../runtime/folders.ts";
+import { xdgFolder } from "../../runtime/start.ts";
 import { readJson, report } from "../files.ts";
 import type { Loading } from "../progress.ts";
 import type { Hook, Scope } from "../types.ts";

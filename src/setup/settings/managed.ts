@@ -3,7 +3,7 @@
  *
  * @module
  */
-import { matchesWildcard } from "../../text/wildcard.ts";
+import { matchesWildcard } from "../../text/start.ts";
 import { type ProblemSite, type Reader, report } from "../files.ts";
 import type { Scope, Skill } from "../types.ts";
 import { type Fields, fieldsOf, isString, listOf, stringsOf, textOf } from "../values.ts";

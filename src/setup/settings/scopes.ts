@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { GUARD_EVENTS } from "../../claude/mod.ts";
-import type { Runtime } from "../../runtime/ports.ts";
+import type { Runtime } from "../../runtime/mod.ts";
 import { parseJson, readJsonText, report } from "../files.ts";
 import { realOr } from "../places.ts";
 import type { Loading } from "../progress.ts";

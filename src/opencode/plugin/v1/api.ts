@@ -1,4 +1,5 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin";
+import type { Effect } from "../../tools/rules.ts";
 
 /** The arguments of one of OpenCode 1's plugin hooks. */
 export type ArgumentsOf<Name extends keyof Hooks> = Parameters<Extract<Hooks[Name], (...args: never[]) => unknown>>;
@@ -6,24 +7,30 @@ export type ArgumentsOf<Name extends keyof Hooks> = Parameters<Extract<Hooks[Nam
 /** OpenCode 1's client. */
 export type Client = PluginInput["client"];
 /** A message with its parts. */
-export type Message = ArgumentsOf<"experimental.chat.messages.transform">[1]["messages"][number];
+export type V1Message = ArgumentsOf<"experimental.chat.messages.transform">[1]["messages"][number];
 /** A part of a message. */
-export type Part = Message["parts"][number];
+export type Part = V1Message["parts"][number];
 
-/** What a permission rule says. */
-export type Action = "allow" | "ask" | "deny";
+/** The agent and the model of a turn, as a prompt's body names them. */
+export interface TurnChoice {
+  agent: string;
+  model: { providerID: string; modelID: string };
+  variant?: string;
+}
+
 /** Permission rules as the config holds them. The last match wins. */
-export type PermissionConfig = Record<string, Action | Record<string, Action>>;
+export type PermissionConfig = Record<string, Effect | Record<string, Effect>>;
 
 /** The parts of the config that we touch. The SDK's own type lags behind the program. */
 export interface Config {
   agent?: Record<string, { permission?: PermissionConfig; [field: string]: unknown }>;
-  command?: Record<string, object>;
+  command?: Record<string, Record<string, unknown>>;
   mcp?: Record<string, object>;
   lsp?: boolean | Record<string, object>;
   skills?: { paths?: string[] };
   permission?: PermissionConfig;
   default_agent?: string;
+  shell?: string;
 }
 
 /** The agent, with no tools, that answers `prompt` hooks. */

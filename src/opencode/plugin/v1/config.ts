@@ -1,36 +1,34 @@
-import { join } from "node:path";
-import { hostAgentName, STATUS_COMMAND, STATUS_DESCRIPTION, type Taken } from "../../../catalogue/catalogue.ts";
-import { optionsOf } from "../../../catalogue/registrations.ts";
-import type { Loaded } from "../../../catalogue/catalogue.ts";
-import { xdgFolder } from "../../../runtime/folders.ts";
-import type { Server, Skill } from "../../../setup/types.ts";
+import {
+  type Folder,
+  hostAgentName,
+  type Loaded,
+  optionsOf,
+  STATUS_COMMAND,
+  STATUS_DESCRIPTION,
+} from "../../../catalogue/mod.ts";
+import { gitBash } from "../../../runtime/start.ts";
+import type { LanguageServer, Server, Skill } from "../../../setup/mod.ts";
 import { agentFields, startingAgent } from "../agents.ts";
-import type { Folder } from "../folder.ts";
 import { connectionOf } from "../servers.ts";
 import { ASK_TOOL, type Config, EMPTY_TEMPLATE, JUDGE_AGENT } from "./api.ts";
-import { addLanguageServers } from "./language_servers.ts";
 import { cacheSkills } from "./skill_cache.ts";
 import { withholding } from "./withholding.ts";
 
-/** What the user has defined in OpenCode itself. */
-export function takenNames({ runtime, directory }: Folder, config: Config): Taken {
-  const skills = [join(directory, ".opencode"), xdgFolder(runtime, "config", "opencode")]
-    .flatMap((folder) => [join(folder, "skill"), join(folder, "skills")])
-    .flatMap((folder) => {
-      try {
-        // A link there usually leads back to one of Claude's skills.
-        return runtime.fs.stat(folder) && !runtime.fs.readLink(folder) ? runtime.fs.list(folder) : [];
-      } catch {
-        return [];
-      }
-    });
-  const names = (map: object = {}) => new Set(Object.keys(map));
-  return {
-    agents: names(config.agent),
-    commands: names(config.command),
-    servers: names(config.mcp),
-    skills: new Set(skills.flatMap(({ name, kind }) => kind === "directory" ? name : [])),
-  };
+const BUILT_IN_LANGUAGE_SERVERS =
+  "deno,typescript,vue,eslint,oxlint,biome,gopls,ruby-lsp,ty,pyright,elixir-ls,zls,csharp,razor,fsharp,sourcekit-lsp," +
+  "rust,clangd,svelte,astro,jdtls,kotlin-ls,yaml-ls,lua-ls,php intelephense,prisma,dart,ocaml-lsp,bash,terraform," +
+  "texlab,dockerfile,gleam,clojure-lsp,nixd,tinymist,haskell-language-server,julials";
+
+/** Adds plugins' language servers, unless the user has switched OpenCode's support for them off. */
+function addLanguageServers(config: Config, servers: LanguageServer[]): void {
+  if (servers.length === 0 || config.lsp === false) return;
+  // Any entry switches on all of OpenCode's own servers, which download and run programs that nobody asked for.
+  const own = config.lsp ??
+    Object.fromEntries(BUILT_IN_LANGUAGE_SERVERS.split(",").map((id) => [id, { disabled: true }]));
+  const added = servers.map((
+    { name, plugin, command, extensions, env, initializationOptions: initialization },
+  ) => [`${plugin?.name}:${name}`, { command, extensions, env, ...initialization && { initialization } }]);
+  config.lsp = { ...Object.fromEntries(added), ...own === true ? {} : own };
 }
 
 function serverConfig({ transport, timeout }: Server): object {
@@ -42,7 +40,7 @@ function serverConfig({ transport, timeout }: Server): object {
   };
 }
 
-function commandConfig(skill: Skill, { catalogue }: Loaded, config: Config): object {
+function commandConfig(skill: Skill, { catalogue }: Loaded, config: Config): Record<string, unknown> {
   const { description, argumentHint, kind, fork, handoffs } = skill;
   const agent = skill.agent && (fork || kind === "command") ? hostAgentName(catalogue, skill.agent) : undefined;
   const command: Record<string, unknown> = {
@@ -56,7 +54,8 @@ function commandConfig(skill: Skill, { catalogue }: Loaded, config: Config): obj
 }
 
 /** Adds a setup's agents, commands, skills and servers to OpenCode 1's config. */
-export function applyToConfig(folder: Folder, loaded: Loaded, config: Config): void {
+export function applyToConfig(folder: Folder, config: Config): void {
+  const { runtime, loaded } = folder;
   const { catalogue, setup } = loaded;
   for (const [name, server] of catalogue.servers) (config.mcp ??= {})[name] = serverConfig(server);
 
@@ -88,7 +87,9 @@ export function applyToConfig(folder: Folder, loaded: Loaded, config: Config): v
     description: STATUS_DESCRIPTION,
   };
 
+  // Claude's rules and prompts are written for bash, and OpenCode would choose PowerShell.
+  if (runtime.platform === "win32") config.shell ??= gitBash(runtime);
   addLanguageServers(config, setup.languageServers);
-  const cache = cacheSkills(folder, loaded);
+  const cache = cacheSkills(folder);
   if (cache) (config.skills ??= {}).paths = [...config.skills.paths ?? [], cache];
 }

@@ -1,14 +1,8 @@
-import { afterUnseenFailure } from "../../../bridge/moments/after_tool.ts";
-import { afterCompaction } from "../../../bridge/moments/compaction.ts";
-import { endSession } from "../../../bridge/moments/lifecycle.ts";
-import { noteReply } from "../../../bridge/moments/request.ts";
-import { afterApiError, afterInterrupt } from "../../../bridge/moments/stop.ts";
-import type { Session } from "../../../bridge/state.ts";
 import { usageOf } from "../history.ts";
-import type { ArgumentsOf, Message, Part } from "./api.ts";
+import type { ArgumentsOf, Part, V1Message } from "./api.ts";
 import { type Asked, onAsked, onReplied, type Replied } from "./permission_prompts.ts";
-import { notesOf, type V1 } from "./state.ts";
-import { onIdle } from "./stop_gate.ts";
+import { type V1, v1Notes } from "./state.ts";
+import { onIdleStatus } from "./stop_gate.ts";
 
 type Event =
   | Exclude<ArgumentsOf<"event">[0]["event"], { type: "permission.replied" }>
@@ -19,34 +13,29 @@ type Event =
 const REFUSAL = /^The user (rejected|has specified a rule|dismissed)|^Tool execution aborted/;
 
 /** Events are not awaited, so the next request is made to wait for what they start. */
-function beforeNextRequest(v1: V1, session: Session, work: Promise<void>): Promise<void> {
-  const notes = notesOf(v1, session);
-  notes.settling = Promise.allSettled([notes.settling, work]).then(() => {});
+function beforeNextRequest(v1: V1, id: string, work: Promise<void>): Promise<void> {
+  const notes = v1Notes(v1, id);
+  notes.catchingUp = Promise.allSettled([notes.catchingUp, work]).then(() => {});
   return work;
 }
 
-function onMessage(v1: V1, session: Session, info: Message["info"]): void {
+function onMessage(v1: V1, id: string, info: V1Message["info"]): void {
   if (info.role !== "assistant" || info.summary) return;
-  noteReply(session, info.id, info.finish ? usageOf(info.tokens) : undefined);
-  notesOf(v1, session).answered = !info.error && (info.finish === "stop" || info.finish === "length");
+  v1.bridge.noteReply(id, info.id, info.finish ? usageOf(info.tokens) : undefined);
+  v1Notes(v1, id).answered = !info.error && (info.finish === "stop" || info.finish === "length");
 }
 
-async function onPart(v1: V1, session: Session, part: Part): Promise<void> {
-  if (part.type === "compaction") notesOf(v1, session).trigger = part.auto ? "auto" : "manual";
+async function onPart(v1: V1, id: string, part: Part): Promise<void> {
+  if (part.type === "compaction") v1Notes(v1, id).trigger = part.auto ? "auto" : "manual";
   // A tool that throws skips `tool.execute.after`.
-  if (part.type !== "tool" || part.state.status !== "error" || !session.uses.has(part.callID)) return;
+  if (part.type !== "tool" || part.state.status !== "error") return;
   const { error: text } = part.state;
   const result = { text, status: REFUSAL.test(text) ? "refused" as const : "failed" as const };
-  await beforeNextRequest(v1, session, afterUnseenFailure(v1.bridge, session, part.callID, result));
-}
-
-async function onCompacted(v1: V1, session: Session): Promise<void> {
-  const summary = (await v1.bridge.host.history(session.id)).findLast((entry) => entry.type === "summary");
-  await afterCompaction(v1.bridge, session, notesOf(v1, session).trigger ?? "auto", summary?.text ?? "");
+  await beforeNextRequest(v1, id, v1.bridge.afterUnseenFailure(id, part.callID, result));
 }
 
 /** Passes one of OpenCode's events on. Nothing is awaited before a handler is called, as some change the event. */
-export async function onEvent(v1: V1, given: ArgumentsOf<"event">[0]): Promise<void> {
+export async function onV1Event(v1: V1, given: ArgumentsOf<"event">[0]): Promise<void> {
   const { bridge } = v1;
   const event = given.event as Event;
   if (event.type === "permission.asked") return await onAsked(v1, event.properties);
@@ -55,31 +44,24 @@ export async function onEvent(v1: V1, given: ArgumentsOf<"event">[0]): Promise<v
   const about = event.properties as
     | { sessionID?: string; part?: Part; info?: { id: string; sessionID?: string } }
     | undefined;
-  const session = bridge.sessions.get(
-    about?.sessionID ?? about?.part?.sessionID ?? about?.info?.sessionID ?? about?.info?.id ?? "",
-  );
-  if (!session) return;
+  const id = about?.sessionID ?? about?.part?.sessionID ?? about?.info?.sessionID ?? about?.info?.id ?? "";
+  if (!bridge.session(id)) return;
   switch (event.type) {
     case "message.updated":
-      return onMessage(v1, session, event.properties.info);
+      return onMessage(v1, id, event.properties.info);
     case "message.part.updated":
-      return await onPart(v1, session, event.properties.part);
+      return await onPart(v1, id, event.properties.part);
     case "session.status":
-      return event.properties.status.type === "idle" ? await onIdle(v1, session, event.properties) : undefined;
+      return event.properties.status.type === "idle" ? await onIdleStatus(v1, id, event.properties) : undefined;
     case "session.compacted":
-      return await beforeNextRequest(v1, session, onCompacted(v1, session));
+      return await beforeNextRequest(v1, id, bridge.afterCompaction(id, v1Notes(v1, id).trigger ?? "auto"));
     case "session.deleted":
-      return await endSession(bridge, session, "other");
+      return await bridge.endSession(id);
     case "session.error": {
       const { name, data } = event.properties.error ?? {};
-      if (name === "MessageAbortedError") return afterInterrupt(bridge, session);
+      if (name === "MessageAbortedError") return bridge.afterInterrupt(id);
       if (name !== "APIError" && name !== "ProviderAuthError") return;
-      return afterApiError(
-        bridge,
-        session,
-        name === "APIError" ? data?.statusCode as number : 401,
-        String(data?.message),
-      );
+      return bridge.afterApiError(id, name === "APIError" ? data?.statusCode as number : 401, String(data?.message));
     }
   }
 }

@@ -1,11 +1,9 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { xdgFolder } from "../../../runtime/folders.ts";
-import type { Runtime } from "../../../runtime/ports.ts";
-import { shared } from "../folder.ts";
-import { type ArgumentsOf, type Client, dataOf, type Part } from "./api.ts";
+import { type Runtime, xdgFolder } from "../../../runtime/mod.ts";
 import type { HostRule } from "../../tools/rules.ts";
-import type { Notes } from "./state.ts";
+import { sharedByCopies } from "../copies.ts";
+import { type ArgumentsOf, type Client, dataOf, type Part, type TurnChoice } from "./api.ts";
 
 // OpenCode 1 has no route that opens a dialog or calls an MCP tool, but a model's tool call can do both. The ghost is
 // a hidden model that makes the one call written in its prompt, in a child session, at no cost and with no history.
@@ -47,11 +45,13 @@ const languageModel = {
 export interface GhostCall {
   /** The session under which it is made, and that session's turn. */
   parentId: string;
-  turn: Notes["turn"];
+  turn: TurnChoice | undefined;
   tool: string;
   input: object;
   permission: HostRule[];
   signal: AbortSignal;
+  /** Hears the id of the child session, before the call is made there. */
+  onSession?(id: string): void;
 }
 
 /** The ghost of one folder. */
@@ -71,7 +71,7 @@ export function createGhost(client: Client, runtime: Runtime): Ghost {
 
   function attach({ models, model }: NonNullable<typeof live>): void {
     if (Object.hasOwn(models, MODEL)) return;
-    shared("ghost model", () => languageModel);
+    sharedByCopies("ghost model", () => languageModel);
     const file = join(xdgFolder(runtime, "cache"), "ghost.mjs");
     runtime.fs.writeText(file, PROVIDER_SOURCE);
     const api = { id: MODEL, url: "", npm: pathToFileURL(file).href };
@@ -85,14 +85,15 @@ export function createGhost(client: Client, runtime: Runtime): Ghost {
       live = { id: model.providerID, models: (provider as unknown as { models: object }).models, model };
       if (sessions.has(sessionID) && model.id !== MODEL) await client.session.abort({ path: { id: sessionID } });
     },
-    async call({ parentId: parentID, turn, tool: toolName, input, permission, signal }) {
+    async call({ parentId: parentID, turn, tool: toolName, input, permission, signal, onSession }) {
       const body = { parentID, title: "claude-bridge", permission };
       const { id } = await dataOf(client.session.create({ body }));
       const path = { id };
       const abort = () => void client.session.abort({ path }).catch(() => {});
-      const prompt = (text: string, model: NonNullable<Notes["turn"]>["model"] | undefined) =>
+      const prompt = (text: string, model: TurnChoice["model"] | undefined) =>
         dataOf(client.session.prompt({ path, body: { agent: turn?.agent, model, parts: [{ type: "text", text }] } }));
       sessions.add(id);
+      onSession?.(id);
       signal.addEventListener("abort", abort);
       try {
         const text = JSON.stringify({ toolName, input: JSON.stringify(input) });

@@ -1,16 +1,17 @@
-import type { Entry } from "../../../hooks/mod.ts";
-import { toolEntries, usageOf } from "../history.ts";
+import type { Entry } from "../../../transcript/mod.ts";
 import { toCalls, type Translator } from "../../tools/translate.ts";
-import type { Message } from "./api.ts";
-import { isMarked } from "./parts.ts";
+import { toolEntries, usageOf } from "../history.ts";
+import type { V1Message } from "./api.ts";
+import { isMarked, TYPED } from "./parts.ts";
 
-function entriesOf(translator: Translator, { info, parts }: Message): Entry[] {
+function entriesOf(translator: Translator, { info, parts }: V1Message): Entry[] {
   const time = info.time.created;
-  const texts = parts.filter((part) => part.type === "text").filter(({ ignored, text }) => !ignored && text);
+  const texts = parts.filter((part) => part.type === "text").filter(({ text }) => text);
   if (info.role === "user") {
-    return isMarked(parts, "blocked")
-      ? []
-      : texts.map(({ id: key, text, synthetic: meta }) => ({ type: "prompt", key, time, text, meta }));
+    return isMarked(parts, "blocked") ? [] : texts.flatMap(({ id: key, text, synthetic: meta, ignored, metadata }) => {
+      const command = ignored && !!metadata?.[TYPED];
+      return ignored && !command ? [] : { type: "prompt", key, time, text, meta, command };
+    });
   }
   if (info.summary) return [{ type: "summary", key: info.id, time, text: texts.map(({ text }) => text).join("\n") }];
 
@@ -31,6 +32,6 @@ function entriesOf(translator: Translator, { info, parts }: Message): Entry[] {
 }
 
 /** A session's messages as the bridge reads them. */
-export function historyOf(translator: Translator, messages: Message[]): Entry[] {
+export function v1History(translator: Translator, messages: V1Message[]): Entry[] {
   return messages.flatMap((message) => entriesOf(translator, message));
 }

@@ -1,15 +1,21 @@
-import { type Client, dataOf, type Message, type Part, request } from "./api.ts";
-import type { Notes } from "./state.ts";
+import { type Client, dataOf, type Part, request, type V1Message } from "./api.ts";
+import { type V1, v1Notes } from "./state.ts";
 
-type Owner = Pick<Message["info"], "id" | "sessionID">;
+type Owner = Pick<V1Message["info"], "id" | "sessionID">;
 /** What a part of ours is for: a turn that we keep going, or a prompt that we have blocked. */
 type Mark = "follow-up" | "blocked";
+
+/** The metadata field that holds a command as it was typed. */
+export const TYPED = "claudeBridgeTyped";
 
 let counter = 0;
 
 /** A new part's identity. Parts sort by id, which starts with the time. */
-export function partIds({ id: messageID, sessionID }: Owner): Pick<Part, "id" | "messageID" | "sessionID"> {
-  const time = BigInt.asUintN(48, BigInt(Date.now()) * 4096n + 2048n + BigInt(counter++ % 2048));
+export function partIds(
+  { folder }: V1,
+  { id: messageID, sessionID }: Owner,
+): Pick<Part, "id" | "messageID" | "sessionID"> {
+  const time = BigInt.asUintN(48, BigInt(Math.floor(folder.runtime.now())) * 4096n + 2048n + BigInt(counter++ % 2048));
   return {
     id: `prt_${time.toString(16).padStart(12, "0")}${crypto.randomUUID().replaceAll("-", "").slice(0, 14)}`,
     messageID,
@@ -18,16 +24,16 @@ export function partIds({ id: messageID, sessionID }: Owner): Pick<Part, "id" | 
 }
 
 /** Text for the model that the user does not see. */
-export const hiddenPart = (owner: Owner, text: string): Part => ({
-  ...partIds(owner),
+export const hiddenPart = (v1: V1, owner: Owner, text: string): Part => ({
+  ...partIds(v1, owner),
   type: "text",
   text,
   synthetic: true,
 });
 
 /** Text for the user that no model sees. */
-export const blockedPart = (owner: Owner, text: string): Part => (
-  { ...partIds(owner), type: "text", text, ignored: true, metadata: { claudeBridge: "blocked" satisfies Mark } }
+export const blockedPart = (v1: V1, owner: Owner, text: string): Part => (
+  { ...partIds(v1, owner), type: "text", text, ignored: true, metadata: { claudeBridge: "blocked" satisfies Mark } }
 );
 
 /** Whether a message is one of ours. */
@@ -35,22 +41,28 @@ export const isMarked = (parts: Part[], mark: Mark): boolean =>
   parts.some((part) => part.type === "text" && part.metadata?.claudeBridge === mark);
 
 /** The last text of a reply. */
-export const answerOf = ({ parts }: Pick<Message, "parts">): string =>
+export const answerOf = ({ parts }: Pick<V1Message, "parts">): string =>
   parts.findLast((part) => part.type === "text")?.text ?? "";
 
 /** Sends the model on with hidden text, and gives its answer. */
-export async function followUp(client: Client, id: string, { turn }: Notes, text: string): Promise<string> {
+export async function followUp(v1: V1, id: string, text: string): Promise<string> {
+  const { turn } = v1Notes(v1, id);
   const parts = [{
     type: "text" as const,
     text,
     synthetic: true,
     metadata: { claudeBridge: "follow-up" satisfies Mark },
   }];
-  return answerOf(await dataOf(client.session.prompt({ path: { id }, body: { ...turn, parts } })));
+  return answerOf(await dataOf(v1.client.session.prompt({ path: { id }, body: { ...turn, parts } })));
+}
+
+/** Stores a new or changed part. */
+export async function savePart(client: Client, part: Part): Promise<void> {
+  await request(client, "patch", `/session/${part.sessionID}/message/${part.messageID}/part/${part.id}`, part);
 }
 
 /** Adds text at the very end of a request's messages and stores it there, so that later requests keep their prefix. */
-export async function appendToHistory(client: Client, messages: Message[], text: string): Promise<void> {
+export async function appendToHistory(v1: V1, messages: V1Message[], text: string): Promise<void> {
   const last = messages.findLast(({ info, parts }) =>
     info.role === "user" || parts.some(({ type }) => type === "tool")
   );
@@ -58,6 +70,6 @@ export async function appendToHistory(client: Client, messages: Message[], text:
   let part: Part | undefined = last.parts.findLast((each) => each.type === "tool");
   if (part?.type === "tool" && part.state.status === "completed") part.state.output += `\n\n${text}`;
   else if (part?.type === "tool" && part.state.status === "error") part.state.error += `\n\n${text}`;
-  else last.parts.push(part = hiddenPart(last.info, text));
-  await request(client, "patch", `/session/${part.sessionID}/message/${part.messageID}/part/${part.id}`, part);
+  else last.parts.push(part = hiddenPart(v1, last.info, text));
+  await savePart(v1.client, part);
 }

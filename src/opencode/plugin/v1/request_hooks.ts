@@ -1,17 +1,24 @@
-import { withoutNativeCopies } from "../../../bridge/context/memory.ts";
-import { beforeCompaction } from "../../../bridge/moments/compaction.ts";
-import { beforeRequest } from "../../../bridge/moments/request.ts";
-import { haltTurn, openSession } from "../../../bridge/sessions.ts";
-import { systemTexts } from "../system_prompt.ts";
-import type { ArgumentsOf, Message } from "./api.ts";
-import { appendToHistory, isMarked } from "./parts.ts";
+import { nativeFilesIn, withoutNativeCopies } from "../native_memory.ts";
+import type { ArgumentsOf, V1Message } from "./api.ts";
+import { appendToHistory, isMarked, savePart } from "./parts.ts";
 import { withOurSkills } from "./skills.ts";
-import { notesOf, type V1 } from "./state.ts";
+import { type V1, v1Notes } from "./state.ts";
 
 /** Whether the only thing left to answer is a prompt that was blocked while the turn before it ran. */
-function onlyBlockedIsNew(messages: Message[]): boolean {
+function onlyBlockedIsNew(messages: V1Message[]): boolean {
   const last = messages.findLast(({ parts }) => !isMarked(parts, "blocked"));
   return last !== messages.at(-1) && last?.info.role === "assistant" && last.info.finish !== "tool-calls";
+}
+
+/** OpenCode stores a rewritten call as the model's own, and the model would then copy the hook's wrapper. */
+async function restoreCalls(v1: V1, id: string, messages: V1Message[]): Promise<void> {
+  for (const { messageId, callId, input } of v1Notes(v1, id).asWritten?.splice(0) ?? []) {
+    const part = messages.findLast(({ info }) => info.id === messageId)?.parts
+      .find((each) => each.type === "tool" && each.callID === callId);
+    if (part?.type !== "tool") continue;
+    part.state.input = input;
+    await savePart(v1.client, part);
+  }
 }
 
 /** Runs before each request: ends the turn quietly, or adds the texts that have been waiting. */
@@ -22,15 +29,21 @@ export async function onMessages(
   const { bridge, client } = v1;
   const prompt = messages.findLast(({ info }) => info.role === "user")?.info;
   if (prompt?.role !== "user" || v1.ghost.sessions.has(prompt.sessionID)) return;
-  const session = await openSession(bridge, prompt.sessionID);
-  const notes = notesOf(v1, session);
+  const { sessionID: id, agent } = prompt;
+  const notes = v1Notes(v1, id);
+  await restoreCalls(v1, id, messages);
   if (notes.compacting) return void (notes.compacting = false);
-  await notes.settling;
+  await notes.catchingUp;
 
-  if (onlyBlockedIsNew(messages)) haltTurn(session);
-  const { halt, context } = await beforeRequest(bridge, session, prompt.agent);
-  if (halt) await client.session.abort({ path: { id: session.id } });
-  else if (context.length > 0) await appendToHistory(client, messages, context.join("\n\n"));
+  const plan = await bridge.beforeRequest(id, { agent, needless: onlyBlockedIsNew(messages) });
+  if (plan.kind === "halt") await client.session.abort({ path: { id } });
+  else if (plan.context.length > 0) await appendToHistory(v1, messages, plan.context.join("\n\n"));
+}
+
+/** A system prompt that opens with an agent's prompt as its file now has it. */
+function withEditedPrompt({ registeredPrompts, folder }: V1, agent: string, system: string): string {
+  const [registered, current] = [registeredPrompts.get(agent), folder.loaded.catalogue.agents.get(agent)?.prompt];
+  return registered && current && system.startsWith(registered) ? current + system.slice(registered.length) : system;
 }
 
 /** Puts Claude's memory files and skills into the system prompt, in place of OpenCode's own reading of them. */
@@ -38,25 +51,23 @@ export function onSystem(
   v1: V1,
   ...[{ sessionID }, { system }]: ArgumentsOf<"experimental.chat.system.transform">
 ): void {
-  const { bridge } = v1;
-  const session = bridge.sessions.get(sessionID ?? "");
+  const session = v1.bridge.session(sessionID ?? "");
   // Only the agent's own requests describe the environment; those for titles and summaries do not.
   if (!session || !system[0]?.includes("<env>")) return;
-  const own = withOurSkills(v1, session, withoutNativeCopies(bridge, system[0]));
-  system[0] = [own, ...systemTexts(bridge, session, own)].join("\n\n");
+  const { id, agent } = session;
+  const own = withOurSkills(v1, agent, withoutNativeCopies(v1.folder, withEditedPrompt(v1, agent, system[0])));
+  system[0] = [own, ...v1.bridge.systemTexts(id, nativeFilesIn(own))].join("\n\n");
 }
 
 /** Runs PreCompact hooks. */
 export async function onCompacting(
   v1: V1,
-  ...[{ sessionID }, output]: ArgumentsOf<"experimental.session.compacting">
+  ...[{ sessionID: id }, output]: ArgumentsOf<"experimental.session.compacting">
 ): Promise<void> {
-  const session = await openSession(v1.bridge, sessionID);
-  const notes = notesOf(v1, session);
-  const { blocked, instructions } = await beforeCompaction(v1.bridge, session, notes.trigger ?? "auto");
-  output.context.push(...instructions);
-  notes.compacting = blocked === undefined;
-  if (blocked === undefined) return;
-  v1.bridge.host.notify(sessionID, blocked);
-  await v1.client.session.abort({ path: { id: sessionID } });
+  const notes = v1Notes(v1, id);
+  const plan = await v1.bridge.beforeCompaction(id, notes.trigger ?? "auto");
+  notes.compacting = plan.kind === "compact";
+  if (plan.kind === "compact") return void output.context.push(...plan.instructions);
+  v1.notify(plan.reason);
+  await v1.client.session.abort({ path: { id } });
 }

@@ -1,11 +1,8 @@
 import { basename, join, sep } from "node:path";
-import type { Loaded } from "../../../catalogue/catalogue.ts";
-import { xdgFolder } from "../../../runtime/folders.ts";
-import type { FileSystem } from "../../../runtime/ports.ts";
-import type { Skill } from "../../../setup/types.ts";
-import { fillVariables } from "../../../setup/variables.ts";
-import { type Folder, folderOptions } from "../folder.ts";
-import { shortHash } from "../hash.ts";
+import { type Folder, folderOptions } from "../../../catalogue/mod.ts";
+import { type FileSystem, xdgFolder } from "../../../runtime/start.ts";
+import { fillVariables, type Skill } from "../../../setup/start.ts";
+import { shortHash } from "../../../text/start.ts";
 
 /** Opens every file that we write, which is how pruning tells them from anyone else's. */
 const MARK = "---\n# Written by claude-bridge.\n";
@@ -46,7 +43,8 @@ export function cacheFolder(folder: Folder): string {
  * Writes the skills that OpenCode 1 does not find by itself, so that its own skill menu lists them.
  * The model's list and the skill tool do not depend on these files. Gives their folder, if there are any.
  */
-export function cacheSkills(folder: Folder, { catalogue }: Loaded): string | undefined {
+export function cacheSkills(folder: Folder): string | undefined {
+  const { catalogue } = folder.loaded;
   const skills = [...catalogue.skills].filter(([name, skill]) =>
     skill.kind === "skill" && skill.modelInvocable && !isFoundNatively(skill, name) && !skill.aliases.includes(name)
   );

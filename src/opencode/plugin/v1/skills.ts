@@ -1,12 +1,10 @@
 import type { ToolContext } from "@opencode-ai/plugin";
 import { dirname, join } from "node:path";
-import { listedSkills } from "../../../catalogue/catalogue.ts";
-import type { Session } from "../../../bridge/state.ts";
+import { listedSkills } from "../../../catalogue/mod.ts";
+import { effectOf } from "../../tools/rules.ts";
 import { request } from "./api.ts";
-import { configRules } from "./host.ts";
-import { evaluate } from "../../tools/rules.ts";
 import { cacheFolder } from "./skill_cache.ts";
-import type { V1 } from "./state.ts";
+import { configRules, type V1 } from "./state.ts";
 
 const LISTING = /<available_skills>\n(.*?)<\/available_skills>|No skills are currently available\./s;
 const LISTED = / {2}<skill>\n\s*<name>(.*?)<\/name>.*?<location>(.*?)<\/location>\n\s*<\/skill>\n/gs;
@@ -16,8 +14,8 @@ const escaped = (text: string) =>
   text.replace(/[&<>"']/g, (mark) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" })[mark]!);
 
 /** A system prompt whose list of skills has Claude's as Claude Code would list them, and OpenCode's own as they were. */
-export function withOurSkills(v1: V1, session: Session, system: string): string {
-  const { setup, catalogue } = v1.bridge;
+export function withOurSkills(v1: V1, agent: string, system: string): string {
+  const { setup, catalogue } = v1.folder.loaded;
   if (catalogue.skills.size + setup.shadowed.length === 0) return system;
   return system.replace(LISTING, (_, native = "") => {
     const files = new Set([...setup.skills, ...setup.shadowed].map(({ file }) => escaped(file)));
@@ -27,8 +25,8 @@ export function withOurSkills(v1: V1, session: Session, system: string): string 
       (entry: string, name: string, file: string) =>
         catalogue.skills.has(name) || files.has(file) || file.startsWith(cache) ? "" : entry,
     );
-    const rules = configRules(v1, session);
-    const ours = [...listedSkills(catalogue).described].filter(([name]) => evaluate(rules, "skill", name) !== "deny")
+    const rules = configRules(v1, agent);
+    const ours = [...listedSkills(catalogue).described].filter(([name]) => effectOf(rules, "skill", name) !== "deny")
       .map(([name, { description }]) =>
         `  <skill>\n    <name>${name}</name>\n    <description>${description}</description>\n  </skill>\n`
       );
@@ -41,7 +39,7 @@ export function withOurSkills(v1: V1, session: Session, system: string): string 
  * The text of one of Claude's skills is filled in by the bridge afterwards.
  */
 export async function skillTool(
-  { bridge, client }: V1,
+  { folder: { runtime, loaded: { setup, catalogue } }, client }: V1,
   { name }: { name: string },
   context: ToolContext,
 ): Promise<object> {
@@ -51,15 +49,15 @@ export async function skillTool(
     output,
     metadata: { name, dir: dirname(file) },
   });
-  const ours = bridge.catalogue.skills.get(name);
+  const ours = catalogue.skills.get(name);
   if (ours) return loaded(ours.file, "");
 
   const native = await request<{ name: string; location: string; content: string }[]>(client, "get", "/skill");
   const { location, content } = native.find((skill) => skill.name === name) ?? {};
-  if (!location || bridge.setup.shadowed.some(({ file }) => file === location)) {
+  if (!location || setup.shadowed.some(({ file }) => file === location)) {
     throw new Error(`There is no skill "${name}".`);
   }
-  const { fs } = bridge.runtime;
+  const { fs } = runtime;
   const folder = dirname(location);
   const files = fs.stat(location)
     ? fs.list(folder).filter((entry) => entry.name !== "SKILL.md").slice(0, SAMPLED_FILES)

@@ -1,17 +1,19 @@
-import type { PluginInput } from "@opencode-ai/plugin";
-import type { Registration } from "../../../catalogue/options.ts";
-import type { Loaded } from "../../../catalogue/catalogue.ts";
-import type { Log, Runtime } from "../../../runtime/ports.ts";
-import { consoleLog, createRuntime } from "../../../runtime/system.ts";
-import { type Folder, loadFolder, logLoading, shared } from "../folder.ts";
+import type { PluginInput, ToolContext } from "@opencode-ai/plugin";
+import { PROVIDED_TOOLS } from "../../../bridge/start.ts";
+import { type Folder, openFolder, optionsOf, type Registration } from "../../../catalogue/mod.ts";
+import { logProblems } from "../../../report/start.ts";
+import { createRuntime, type Log, type Runtime } from "../../../runtime/start.ts";
+import type { Fields } from "../../../setup/mod.ts";
+import { OPENCODE_1, skillInput } from "../../profile.ts";
+import { takenNames } from "../../taken.ts";
+import { type PluginCopy, reportUnusedAdapters, sharedByCopies } from "../copies.ts";
 import { runHeaderHelpers } from "../servers.ts";
-import { skillInput } from "../../tools/table.ts";
 import { ASK_TOOL, type Client, type Config } from "./api.ts";
-import { applyToConfig, takenNames } from "./config.ts";
-import type { Wired } from "./wiring.ts";
+import { applyToConfig } from "./config.ts";
+import type { WiredV1 } from "./wiring.ts";
 
 /** The hooks that are passed on to the wiring, which is loaded when the first of them is called. */
-export const LAZY_HOOKS = [
+export const V1_HOOKS = [
   "command.execute.before",
   "chat.message",
   "chat.params",
@@ -24,66 +26,85 @@ export const LAZY_HOOKS = [
   "shell.env",
 ] as const;
 
-function logThrough(client: Client | undefined): Log {
-  if (!client?.app?.log) return consoleLog;
-  return (level, message) => {
-    Promise.resolve(client.app.log({ body: { service: "claude-bridge", level, message } })).catch(() =>
-      consoleLog(level, message)
-    );
-  };
+const SKILL_DESCRIPTION = "Loads a skill's instructions. Use it when the task matches one of the available skills.";
+
+/** The first copy of the plugin in a project, as later copies see it. */
+interface Serving {
+  registrations: Registration[];
+  runtime: Promise<Runtime>;
+}
+
+/** The system's ports, with OpenCode's own log unless the user has passed one. */
+async function runtimeFor(client: Client | undefined, adapters: Partial<Runtime>): Promise<Runtime> {
+  const system = await createRuntime(adapters);
+  if (adapters.log || !client?.app?.log) return system;
+  const log: Log = (level, message) =>
+    void Promise.resolve(client.app.log({ body: { service: "claude-bridge", level, message } }))
+      .catch(() => system.log(level, message));
+  return { ...system, log };
 }
 
 /** OpenCode 1's plugin function. Start-up pays only for reading the setup into the config. */
-export async function startV1(
-  input: PluginInput,
-  registration: Registration,
-  adapters: Partial<Runtime>,
-): Promise<object> {
+export async function startV1(input: PluginInput, copy: PluginCopy): Promise<object> {
   // All the plugins of one project get the same client.
-  const served = shared("clients", () => new WeakMap<object, Registration[]>());
+  const projects = sharedByCopies("projects", () => new WeakMap<object, Serving>());
   const project = input.client ?? input;
-  if (served.get(project)?.push(registration)) return {};
-  const registrations = [registration];
-  served.set(project, registrations);
+  const earlier = projects.get(project);
+  if (earlier) {
+    earlier.registrations.push(copy.registration);
+    reportUnusedAdapters(copy, await earlier.runtime);
+    return {};
+  }
+  const serving = { registrations: [copy.registration], runtime: runtimeFor(input.client, copy.adapters) };
+  projects.set(project, serving);
 
-  const runtime = await createRuntime({ log: logThrough(input.client), ...adapters });
-  const folder: Folder = { runtime, directory: input.directory ?? ".", registrations, taken: {} };
+  const { registrations } = serving;
+  const runtime = await serving.runtime;
+  const directory = input.directory ?? ".";
   let config: Config = {};
-  let loaded: Loaded | undefined;
-  let wired: Wired | undefined;
-  let wiring: Promise<Wired> | undefined;
+  let folder: Folder | undefined;
+  let wired: WiredV1 | undefined;
+  let wiring: Promise<WiredV1> | undefined;
+  const open = () =>
+    openFolder({ runtime, directory, registrations, taken: takenNames(runtime, directory, OPENCODE_1, [config]) });
   const wire = () =>
-    wiring ??= import("./wiring.ts").then(({ wireV1 }) =>
-      wired = wireV1(input.client, folder, config, loaded ?? loadFolder(folder))
-    );
-  const lazily = (name: keyof Wired) => async (...args: unknown[]) =>
+    wiring ??= import("./wiring.ts").then(({ wireV1 }) => wired = wireV1(input.client, folder ?? open(), config));
+  const lazily = (name: keyof WiredV1) => async (...args: unknown[]) =>
     await ((wired ?? await wire())[name] as (...args: unknown[]) => unknown)(...args);
 
-  const tool: Record<string, object> = {
-    [ASK_TOOL]: { description: "For claude-bridge's own use. Do not call it.", args: {}, execute: lazily("askTool") },
-  };
+  // A tool's `args` must be a Zod shape, so each JSON Schema is put in place when OpenCode defines the tool.
+  const tool: Record<string, object> = {};
+  const schemas = new Map<string, object>();
+  function addTool(id: string, description: string, execute: unknown, schema?: object): void {
+    tool[id] = { description, args: {}, execute };
+    if (schema) schemas.set(id, schema);
+  }
+  addTool(ASK_TOOL, "For claude-bridge's own use. Do not call it.", lazily("askTool"));
+
   return {
-    ...Object.fromEntries(LAZY_HOOKS.map((name) => [name, lazily(name)])),
+    ...Object.fromEntries(V1_HOOKS.map((name) => [name, lazily(name)])),
     tool,
     async config(given: Config) {
       config = given;
-      folder.taken = takenNames(folder, config);
-      loaded = loadFolder(folder);
-      logLoading(runtime, loaded);
-      await runHeaderHelpers(runtime, loaded);
-      applyToConfig(folder, loaded, config);
-      if (loaded.catalogue.skills.size === 0) return;
-      const description = "Loads a skill's instructions. Use it when the task matches one of the available skills.";
-      tool.skill = { description, args: {}, execute: lazily("skillTool") };
+      folder = open();
+      logProblems(runtime, folder.loaded);
+      await runHeaderHelpers(runtime, folder.loaded);
+      applyToConfig(folder, config);
+      if (optionsOf(registrations).length === 0) return;
+      addTool("skill", SKILL_DESCRIPTION, lazily("skillTool"), skillInput(OPENCODE_1));
+      for (const provided of PROVIDED_TOOLS.filter(({ name }) => !OPENCODE_1.tools.some((own) => own.name === name))) {
+        const execute = (input: Fields, context: ToolContext) => lazily("providedTool")(provided, input, context);
+        addTool(provided.name, provided.description, execute, provided.schema);
+      }
     },
     "tool.definition"({ toolID }: { toolID: string }, definition: { jsonSchema?: object }) {
-      if (toolID === "skill" && tool.skill) definition.jsonSchema = skillInput("name");
+      if (schemas.has(toolID)) definition.jsonSchema = schemas.get(toolID);
       return Promise.resolve();
     },
     // Events are changed in place before the first await, so this one cannot wait for the wiring.
-    event: async (event: Parameters<Wired["event"]>[0]) => await wired?.event(event),
+    event: async (event: Parameters<WiredV1["event"]>[0]) => await wired?.event(event),
     async dispose() {
-      served.delete(project);
+      projects.delete(project);
       await wired?.dispose();
     },
   };

@@ -1,43 +1,58 @@
-import type { Folder } from "../folder.ts";
+import type { Bridge, CompactionTrigger } from "../../../bridge/mod.ts";
+import type { Fields } from "../../../setup/mod.ts";
+import { type HostRule, rulesOf } from "../../tools/rules.ts";
 import type { Translator } from "../../tools/translate.ts";
-import type { Client, Config } from "./api.ts";
+import type { Client, Config, TurnChoice } from "./api.ts";
 import type { Ghost } from "./ghost.ts";
-import type { HostRule } from "../../tools/rules.ts";
 
 /** What the wiring notes about a session between one of OpenCode's hooks and the next. */
-export interface Notes {
+export interface V1Notes {
   /** Whether it is a subagent that nobody waits for. */
   background?: boolean;
   /** What a follow-up must repeat to stay in the same turn. */
-  turn?: { agent: string; model: { providerID: string; modelID: string }; variant?: string };
+  turn?: TurnChoice;
   /** Whether the latest reply was a normal answer. */
   answered?: boolean;
   /** Whether Stop hooks are running behind a hidden idle event. */
   gate?: boolean;
-  /** Why the latest compaction began, and whether the messages about to be transformed are its input. */
-  trigger?: "auto" | "manual";
+  /** Why the latest compaction began. */
+  trigger?: CompactionTrigger;
+  /** Whether the messages about to be transformed are the input of a compaction. */
   compacting?: boolean;
   /** Work begun on an event, which the next request must wait for. */
-  settling?: Promise<unknown>;
+  catchingUp?: Promise<unknown>;
+  /** The calls that hooks have rewritten since the last request, as the model wrote them. */
+  asWritten?: { messageId: string; callId: string; input: Fields }[];
 }
 
 /** The wiring of one folder in OpenCode 1. */
 export interface V1 extends Translator {
+  readonly bridge: Bridge;
   client: Client;
-  folder: Folder;
   config: Config;
   ghost: Ghost;
   /** Whether this is `opencode run`, where nobody sees a toast or a dialog. */
   headless: boolean;
-  /** The user's "always" answers, and those that open dialogs offer. */
+  /** What the user's "always" answers have approved. */
   approved: HostRule[];
+  /** What "always" would approve in each open dialog. */
   offered: Map<string, HostRule[]>;
-  /** Keyed by the bridge's session, so that they go when it does. */
-  notes: WeakMap<object, Notes>;
+  /** Our own dialogs, by the ghost's session in which each is being opened. */
+  dialogs: Map<string, { opened(requestId: string): void }>;
+  /** Shows text to the user, and to no model. */
+  notify(text: string): void;
+  /** The prompt of each of Claude's agents as OpenCode got it, which it keeps until it restarts. */
+  registeredPrompts: Map<string, string>;
+  notes: Map<string, V1Notes>;
 }
 
 /** The wiring's notes about a session. */
-export function notesOf({ notes }: V1, session: object): Notes {
-  if (!notes.has(session)) notes.set(session, {});
-  return notes.get(session)!;
+export function v1Notes({ notes }: V1, sessionId: string): V1Notes {
+  if (!notes.has(sessionId)) notes.set(sessionId, {});
+  return notes.get(sessionId)!;
+}
+
+/** The rules of the user's config, with those for one agent. */
+export function configRules({ config }: V1, agent = ""): HostRule[] {
+  return [...rulesOf(config.permission), ...rulesOf(config.agent?.[agent]?.permission)];
 }

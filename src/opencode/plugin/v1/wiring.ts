@@ -1,51 +1,53 @@
-import { closeBridge, createBridge } from "../../../bridge/bridge.ts";
-import { afterText } from "../../../bridge/moments/request.ts";
-import { shellEnv } from "../../../bridge/shell_env.ts";
-import type { Loaded } from "../../../catalogue/catalogue.ts";
-import { type Folder, folderOptions, loadFolder } from "../folder.ts";
+import type { ToolContext } from "@opencode-ai/plugin";
+import { createBridge, type ProvidedTool } from "../../../bridge/mod.ts";
+import type { Folder } from "../../../catalogue/mod.ts";
+import type { Fields } from "../../../setup/mod.ts";
+import { OPENCODE_1 } from "../../profile.ts";
+import { shellKind } from "../../tools/translate.ts";
 import type { ArgumentsOf, Client, Config } from "./api.ts";
 import { askTool } from "./dialog.ts";
-import { onEvent } from "./events.ts";
+import { onV1Event } from "./events.ts";
 import { createGhost } from "./ghost.ts";
-import { createHost } from "./host.ts";
+import { createV1Host } from "./host.ts";
 import { onCommand, onMessage } from "./prompt_hooks.ts";
 import { onCompacting, onMessages, onSystem } from "./request_hooks.ts";
 import { skillTool } from "./skills.ts";
-import type { LAZY_HOOKS } from "./start.ts";
+import type { V1_HOOKS } from "./start.ts";
 import type { V1 } from "./state.ts";
-import { onToolAfter, onToolBefore } from "./tool_hooks.ts";
+import { createToaster } from "./toasts.ts";
+import { afterV1Tool, beforeV1Tool } from "./tool_hooks.ts";
 
-/** OpenCode 1's hooks and our two tools, joined to the bridge. */
-export type Wired =
-  & { [Name in typeof LAZY_HOOKS[number] | "event" | "dispose"]: (...args: ArgumentsOf<Name>) => Promise<void> | void }
-  & Record<"askTool" | "skillTool", (args: never, context: never) => Promise<unknown>>;
+/** OpenCode 1's hooks and our own tools, joined to the bridge. */
+export type WiredV1 =
+  & { [Name in typeof V1_HOOKS[number] | "event" | "dispose"]: (...args: ArgumentsOf<Name>) => Promise<void> | void }
+  & Record<"askTool" | "skillTool", (args: never, context: never) => Promise<unknown>>
+  & { providedTool(tool: ProvidedTool, input: Fields, context: ToolContext): Promise<string> };
 
 /** Creates a folder's bridge, and joins each of OpenCode 1's hooks to it. */
-export function wireV1(client: Client, folder: Folder, config: Config, loaded: Loaded): Wired {
-  const { runtime } = folder;
+export function wireV1(client: Client, folder: Folder, config: Config): WiredV1 {
+  const { runtime, loaded: { catalogue } } = folder;
   const ghost = createGhost(client, runtime);
   const headless = runtime.args.includes("run");
-  const servers = Object.keys(config.mcp ?? {});
-  const v1 = {
-    client,
+  const v1: V1 = {
+    get bridge() {
+      return bridge;
+    },
+    profile: OPENCODE_1,
     folder,
+    client,
     config,
     ghost,
     headless,
-    servers,
+    notify: headless ? (text) => runtime.printError(`claude-bridge: ${text}`) : createToaster(client, runtime),
+    dialogs: new Map(),
+    servers: Object.keys(config.mcp ?? {}),
+    shell: shellKind(config.shell ?? runtime.env.SHELL ?? (runtime.platform === "win32" ? "powershell" : "sh")),
     approved: [],
     offered: new Map(),
-    notes: new WeakMap(),
-  } as unknown as V1;
-  const bridge = v1.bridge = createBridge(
-    {
-      runtime,
-      host: createHost(v1),
-      options: folderOptions(folder),
-      load: (subfolders) => loadFolder(folder, subfolders),
-    },
-    loaded,
-  );
+    registeredPrompts: new Map([...catalogue.agents].map(([name, { prompt }]) => [name, prompt])),
+    notes: new Map(),
+  };
+  const bridge = createBridge(createV1Host(v1));
   const unlessGhost = <Rest extends unknown[], Input extends { sessionID?: string }>(
     hook: (v1: V1, input: Input, ...rest: Rest) => Promise<void>,
   ) =>
@@ -56,7 +58,7 @@ export function wireV1(client: Client, folder: Folder, config: Config, loaded: L
     "chat.message": unlessGhost(onMessage),
     "chat.params"(input) {
       // Failing here is the only way to stop a title request, which would have no prompt to read.
-      if (input.agent === "title" && bridge.sessions.get(input.sessionID)?.turn.halted) {
+      if (input.agent === "title" && bridge.session(input.sessionID)?.turn.halted) {
         throw new Error("The prompt was not sent");
       }
       return ghost.onRequest(input);
@@ -65,20 +67,17 @@ export function wireV1(client: Client, folder: Folder, config: Config, loaded: L
     "experimental.chat.system.transform": (...args) => onSystem(v1, ...args),
     "experimental.session.compacting": unlessGhost(onCompacting),
     "experimental.text.complete"({ sessionID, messageID, partID }, { text }) {
-      const session = bridge.sessions.get(sessionID);
-      if (session && session.reply.id === messageID) afterText(bridge, session, messageID, partID, text);
+      if (bridge.session(sessionID)?.replyId === messageID) bridge.afterText(sessionID, messageID, partID, text);
     },
-    "tool.execute.before": unlessGhost(onToolBefore),
-    "tool.execute.after": unlessGhost(onToolAfter),
-    async "shell.env"({ sessionID = "" }, output) {
-      Object.assign(
-        output.env,
-        await shellEnv(bridge, bridge.sessions.get(sessionID), { ...runtime.env, ...output.env }),
-      );
+    "tool.execute.before": unlessGhost(beforeV1Tool),
+    "tool.execute.after": unlessGhost(afterV1Tool),
+    async "shell.env"({ sessionID }, { env }) {
+      Object.assign(env, await bridge.shellEnv({ sessionId: sessionID }, { ...runtime.env, ...env }));
     },
-    event: (event) => onEvent(v1, event).catch((error) => runtime.log("error", String(error))),
-    dispose: () => closeBridge(bridge, headless ? "other" : "prompt_input_exit"),
+    event: (event) => onV1Event(v1, event).catch((error) => runtime.log("error", String(error))),
+    dispose: () => bridge.close(headless ? "other" : "prompt_input_exit"),
     askTool: (args, context) => askTool(v1, args, context),
     skillTool: (args, context) => skillTool(v1, args, context),
+    providedTool: (tool, input, { sessionID }) => bridge.runTool(sessionID, tool, input),
   };
 }

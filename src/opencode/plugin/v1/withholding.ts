@@ -1,10 +1,9 @@
-import { agentWithholds, serverOf } from "../../../catalogue/catalogue.ts";
-import type { Loaded } from "../../../catalogue/catalogue.ts";
-import { namesTool } from "../../../claude/mod.ts";
-import type { Agent } from "../../../setup/types.ts";
-import { inToolId, TOOLS } from "../../tools/table.ts";
+import { agentWithholds, hostAgentName, type Loaded } from "../../../catalogue/mod.ts";
+import { mcpSpelling, namesTool, serverOf } from "../../../claude/mod.ts";
+import type { Agent } from "../../../setup/mod.ts";
+import { OPENCODE_1 } from "../../profile.ts";
+import { effectOf, rulesOf } from "../../tools/rules.ts";
 import type { Config, PermissionConfig } from "./api.ts";
-import { evaluate, rulesOf } from "../../tools/rules.ts";
 
 /**
  * Makes the permission rules that keep tools off an agent's list, or with no agent off every list. They only
@@ -15,7 +14,7 @@ export function withholding(
   config: Config,
 ): (agent: Agent | undefined) => PermissionConfig {
   const users = rulesOf(config.permission);
-  const servers = Object.keys(config.mcp ?? {}).map(inToolId);
+  const servers = Object.keys(config.mcp ?? {}).map(mcpSpelling);
   const bareDenies = setup.permissions.deny.flatMap(({ tool, specifier }) => specifier === undefined ? tool : []);
   const hasOwners = setup.servers.some(({ agent }) => agent);
 
@@ -23,9 +22,15 @@ export function withholding(
     const withheld = (tool: string) =>
       agentWithholds(catalogue, agent, tool) || bareDenies.some((name) => namesTool(name, tool));
     const rules: PermissionConfig = {};
-    for (const { name, id, action } of agent ? TOOLS : []) {
-      const sharing = action ? TOOLS.filter((row) => row.action === action) : [{ name }];
-      if (sharing.every((row) => withheld(row.name))) rules[action ?? id[0]] = "deny";
+    for (const { action } of agent ? OPENCODE_1.tools : []) {
+      if (OPENCODE_1.tools.every((tool) => tool.action !== action || withheld(tool.name))) rules[action] = "deny";
+    }
+    if (agent?.callableAgents && !rules.task) {
+      const callable = agent.callableAgents.map((name) => hostAgentName(catalogue, name));
+      rules.task = {
+        "*": "deny",
+        ...Object.fromEntries(callable.map((name) => [name, effectOf(users, "task", name)])),
+      };
     }
     const named = [...agent?.tools ?? [], ...agent?.disallowedTools ?? [], ...bareDenies].filter((tool) =>
       !tool.includes("*")
@@ -37,12 +42,12 @@ export function withholding(
       const whole = distinct && withheld(`mcp__${server}__?`);
       if (whole) rules[`${prefix}*`] = "deny";
       else if (agent && catalogue.servers.get(server)?.agent === agent.name) {
-        rules[`${prefix}*`] = evaluate(users, `${prefix}?`);
+        rules[`${prefix}*`] = effectOf(users, `${prefix}?`);
       }
       for (const tool of named.filter((tool) => serverOf(tool) === server)) {
         const id = prefix + tool.slice(`mcp__${server}__`.length);
         if (withheld(tool)) rules[id] = "deny";
-        else if (whole) rules[id] = evaluate(users, id);
+        else if (whole) rules[id] = effectOf(users, id);
       }
     }
     return rules;
@@ -51,7 +56,9 @@ export function withholding(
   // Large libraries repeat a few tool lists.
   const known = new Map<string, PermissionConfig>();
   return (agent) => {
-    const key = `${agent?.tools}/${agent?.disallowedTools}/${!agent || (hasOwners && agent.name)}`;
+    const key = `${agent?.tools}/${agent?.disallowedTools}/${agent?.callableAgents}/${
+      !agent || (hasOwners && agent.name)
+    }`;
     if (!known.has(key)) known.set(key, rulesFor(agent));
     return { ...known.get(key) };
   };

@@ -4,13 +4,13 @@ import type { SessionHooks } from "@opencode/plugin/promise/session";
 export type { SessionHooks };
 
 /** What OpenCode 2 gives a plugin. */
-export type Context = Plugin.Context;
+export type V2Context = Plugin.Context;
 
 /** A stored message. */
-export type Message = Awaited<ReturnType<Context["session"]["context"]>>[number];
+export type V2Message = Awaited<ReturnType<V2Context["session"]["context"]>>[number];
 
 /** An event of any folder. */
-export type Event = import("@opencode/plugin/promise/event").EventDomain["subscribe"] extends
+export type V2Event = import("@opencode/plugin/promise/event").EventDomain["subscribe"] extends
   (...args: never[]) => AsyncIterable<infer E> ? E : never;
 
 /** A model as OpenCode 2 names it. */
@@ -23,23 +23,25 @@ export interface ModelId {
 export interface Content {
   type: string;
   text?: string;
+  /** A file's type and address. */
+  mime?: string;
+  uri?: string;
 }
 
 /** A tool's result. */
-export interface Result {
+export interface V2Result {
   output?: unknown;
   content?: string | readonly Content[];
 }
 
-/** The argument of the tool hooks. Only the one after a call has a `status`. */
+/** The argument of the tool hooks. The one after a call has a `result` or an `error`. */
 export interface ToolEvent {
   tool: string;
   sessionID: string;
   messageID: string;
   id: string;
   input: Record<string, unknown>;
-  status?: "completed" | "error";
-  result?: Result;
+  result?: V2Result;
   error?: { message: string; error?: { _tag?: string } };
 }
 
@@ -49,10 +51,11 @@ export type Evaluation = import("@opencode/plugin/promise/permission").Permissio
 /** Ends the made-up actions through which we ask the user. The dialog shows an unknown action's name. */
 export const QUESTION_END = " (claude-bridge)";
 
-/** What a permission check comes to. */
-export type Effect = Evaluation["effect"];
-
-/** The text of a tool's result. */
-export function textOf(content: Result["content"] = []): string {
-  return typeof content === "string" ? content : content.flatMap(({ text }) => text ?? []).join("\n");
+/** The pieces of a tool's result. */
+export function contentOf({ content = [] }: Pick<V2Result, "content">): readonly Content[] {
+  return typeof content === "string" ? [{ type: "text", text: content }] : content;
 }
+
+/** The text in those pieces. */
+export const textOfContent = (content: readonly Content[]): string =>
+  content.flatMap(({ text }) => text ?? []).join("\n");

@@ -1,16 +1,14 @@
 import { join, sep } from "node:path";
-import { createCatalogue, listedSkills } from "../../../catalogue/catalogue.ts";
-import type { Loaded } from "../../../catalogue/catalogue.ts";
-import { xdgFolder } from "../../../runtime/folders.ts";
-import type { Runtime } from "../../../runtime/ports.ts";
-import type { Origin, Server } from "../../../setup/types.ts";
+import { createCatalogue, type Folder, hostAgentName, listedSkills } from "../../../catalogue/mod.ts";
+import { type Runtime, xdgFolder } from "../../../runtime/mod.ts";
+import type { Origin, Server } from "../../../setup/mod.ts";
+import { OPENCODE_2, skillInput } from "../../profile.ts";
 import { agentFields, startingAgent } from "../agents.ts";
 import { connectionOf } from "../servers.ts";
-import { skillInput } from "../../tools/table.ts";
-import { type Context, QUESTION_END } from "./api.ts";
+import { QUESTION_END, type V2Context } from "./api.ts";
 
 type EditorOf<Domain extends "agent" | "command" | "skill" | "mcp" | "tool"> = Parameters<
-  Parameters<Context[Domain]["transform"]>[0]
+  Parameters<V2Context[Domain]["transform"]>[0]
 >[0];
 
 /** One value that OpenCode rejects would make it switch the whole plugin off, guards and all. */
@@ -29,7 +27,11 @@ function addEach<Item extends Origin>(
 }
 
 /** Each command only sends what was typed. The prompt hook expands it, as it must for `opencode run` anyway. */
-export function addCommands(editor: EditorOf<"command">, runtime: Runtime, { catalogue }: Loaded, ctx: Context): void {
+export function addCommands(
+  editor: EditorOf<"command">,
+  { runtime, loaded: { catalogue } }: Folder,
+  ctx: V2Context,
+): void {
   addEach(runtime, catalogue.commands, (name, { description, userInvocable }) => {
     if (!userInvocable) return;
     editor.add({
@@ -43,14 +45,22 @@ export function addCommands(editor: EditorOf<"command">, runtime: Runtime, { cat
 }
 
 /** Adds Claude's agents. Their tool lists are applied to each request instead. */
-export function addAgents(editor: EditorOf<"agent">, runtime: Runtime, loaded: Loaded): void {
+export function addAgents(editor: EditorOf<"agent">, { runtime, loaded }: Folder): void {
   addEach(runtime, loaded.catalogue.agents, (name, agent) => {
     editor.update(name, (entry) => Object.assign(entry, agentFields(agent, loaded), { system: agent.prompt }));
   });
 }
 
-/** Lets our dialogs open in an agent that denies whatever it does not list. */
-export function allowQuestions(editor: EditorOf<"agent">): void {
+/** The rules that must follow the user's own, because the last match wins. */
+export function addLastRules(editor: EditorOf<"agent">, { loaded: { catalogue } }: Folder): void {
+  // The agents that an agent may not call are kept off its list.
+  for (const [name, { callableAgents }] of catalogue.agents) {
+    const callable = callableAgents?.map((each) => hostAgentName(catalogue, each));
+    const others = callable ? editor.list().filter(({ id }) => !callable.includes(id)) : [];
+    const denies = others.map(({ id: resource }) => ({ action: "subagent", resource, effect: "deny" as const }));
+    if (callable) editor.update(name, (agent) => agent.permissions.push(...denies));
+  }
+  // Our dialogs must also open in an agent that denies whatever it does not list.
   const rule = { action: `*${QUESTION_END}`, resource: "*", effect: "ask" as const };
   for (const { id, permissions } of editor.list()) {
     if (permissions.some(({ action, effect }) => action === "*" && effect === "deny")) {
@@ -60,7 +70,7 @@ export function allowQuestions(editor: EditorOf<"agent">): void {
 }
 
 /** Changes OpenCode's defaults as Claude's settings ask. The user's own OpenCode config comes later, and wins. */
-export function setAgentDefaults(editor: EditorOf<"agent">, runtime: Runtime, loaded: Loaded): void {
+export function setAgentDefaults(editor: EditorOf<"agent">, { runtime, loaded }: Folder): void {
   const starting = startingAgent(loaded);
   if (starting) editor.default(starting);
 
@@ -76,7 +86,7 @@ export function setAgentDefaults(editor: EditorOf<"agent">, runtime: Runtime, lo
 }
 
 /** Adds Claude's skills and commands, in place of OpenCode's own reading of them. */
-export function addSkills(editor: EditorOf<"skill">, runtime: Runtime, { setup, catalogue }: Loaded): void {
+export function addSkills(editor: EditorOf<"skill">, { runtime, loaded: { setup, catalogue } }: Folder): void {
   const files = new Set([...setup.skills, ...setup.shadowed].map(({ file }) => file));
   for (const { id, path } of editor.list()) if (files.has(path)) editor.remove(id);
   const { described } = listedSkills(catalogue);
@@ -95,8 +105,8 @@ export function addSkills(editor: EditorOf<"skill">, runtime: Runtime, { setup, 
 }
 
 /** Lets the skill tool take arguments, as Claude's does. */
-export function widenSkillTool(editor: EditorOf<"tool">, { catalogue }: Loaded): void {
-  if (catalogue.skills.size > 0) editor.update("skill", (tool) => tool.input = skillInput("id"));
+export function widenSkillTool(editor: EditorOf<"tool">, { loaded: { catalogue } }: Folder): void {
+  if (catalogue.skills.size > 0) editor.update("skill", (tool) => tool.input = skillInput(OPENCODE_2));
 }
 
 function serverConfig({ transport, timeout }: Server): object {
@@ -118,7 +128,7 @@ function serverConfig({ transport, timeout }: Server): object {
 }
 
 /** Adds Claude's servers. Gives the names of the user's own, which OpenCode has added before. */
-export function addServers(editor: EditorOf<"mcp">, runtime: Runtime, { setup }: Loaded): string[] {
+export function addServers(editor: EditorOf<"mcp">, { runtime, loaded: { setup } }: Folder): string[] {
   const own = editor.list().map(([name]) => name);
   addEach(runtime, createCatalogue(setup, { servers: new Set(own) }).servers, (name, server) => {
     editor.set(name, serverConfig(server) as Parameters<typeof editor.set>[1]);

@@ -1,67 +1,71 @@
-import { afterCompaction } from "../../../bridge/moments/compaction.ts";
-import { endSession } from "../../../bridge/moments/lifecycle.ts";
-import { answeredByUser, waitingForPermission } from "../../../bridge/moments/notifications.ts";
-import { afterText, noteReply } from "../../../bridge/moments/request.ts";
-import { afterApiError, afterInterrupt, afterTurn } from "../../../bridge/moments/stop.ts";
-import type { Session } from "../../../bridge/state.ts";
 import { usageOf } from "../history.ts";
-import { type Event, QUESTION_END } from "./api.ts";
+import { QUESTION_END, type V2Event } from "./api.ts";
 import { textKey } from "./history.ts";
 import { storageKey } from "./late_context.ts";
-import { flushNotices } from "./notices.ts";
+import { flushNotices, notify } from "./notices.ts";
 import { restoreModel } from "./prompt_hook.ts";
-import { notesOf, type V2 } from "./state.ts";
+import { type V2, v2Notes } from "./state.ts";
 
-function endCompaction(v2: V2, session: Session): void {
-  const notes = notesOf(v2, session);
+function endCompaction(v2: V2, id: string): void {
+  const notes = v2Notes(v2, id);
   notes.compaction?.finish();
   notes.compaction = undefined;
 }
 
-async function endTurn(v2: V2, session: Session): Promise<void> {
-  const { scripts, inner } = notesOf(v2, session);
-  scripts.clear();
-  inner.clear();
-  afterTurn(v2.bridge, session);
-  await restoreModel(v2, session);
-  await flushNotices(v2, session);
+/** The idle hook is experimental, and registering it succeeds whether or not it exists. Only a turn's end tells. */
+function testIdleHook(v2: V2, id: string): void {
+  if (v2.idleHook !== "untested" || !v2Notes(v2, id).awaitsIdle) return;
+  v2.idleHook = "missing";
+  if (v2.bridge.mayContinue(id)) notify(v2, id, "This OpenCode ended the turn without letting your Stop hooks run.");
+}
+
+async function endTurn(v2: V2, id: string): Promise<void> {
+  const notes = v2Notes(v2, id);
+  notes.awaitsIdle = false;
+  notes.inner.clear();
+  v2.bridge.afterTurn(id);
+  await restoreModel(v2, id);
+  if (!v2.bridge.session(id)?.parentId) await flushNotices(v2, id);
 }
 
 /** Passes on an event. OpenCode sends those of every folder, so only sessions that our hooks have met count. */
-export async function onEvent(v2: V2, event: Event): Promise<void> {
+export async function onV2Event(v2: V2, event: V2Event): Promise<void> {
   const { bridge, ctx } = v2;
-  const sessionId = (event.data as { sessionID?: string } | undefined)?.sessionID ?? "";
-  if (event.type === "session.deleted") await ctx.storage.remove(storageKey(sessionId));
-  const session = bridge.sessions.get(sessionId);
+  const id = (event.data as { sessionID?: string } | undefined)?.sessionID ?? "";
+  if (event.type === "session.deleted") await ctx.storage.remove(storageKey(id));
+  const session = bridge.session(id);
   if (!session) return;
   switch (event.type) {
     case "session.step.ended":
-      return noteReply(session, event.data.assistantMessageID, usageOf(event.data.tokens));
+      return bridge.noteReply(id, event.data.assistantMessageID, usageOf(event.data.tokens));
     case "session.text.ended": {
-      const { assistantMessageID: id, ordinal, text } = event.data;
-      return afterText(bridge, session, id, textKey(id, ordinal), text);
+      const { assistantMessageID: messageId, ordinal, text } = event.data;
+      return bridge.afterText(id, messageId, textKey(messageId, ordinal), text);
     }
+    case "session.tool.failed":
+      // No hook follows a call to an unknown tool, or one that the user or another plugin has stopped.
+      if (event.data.assistantMessageID !== session.replyId) return;
+      return await bridge.afterUnseenFailure(id, event.data.id, { status: "refused", text: event.data.error.message });
     case "permission.asked":
       if (event.data.action.endsWith(QUESTION_END)) return;
-      return waitingForPermission(bridge, session, event.data.id, event.data.action);
+      return bridge.dialogOpened(id, event.data.id, event.data.action);
     case "permission.replied":
-      return answeredByUser(session, event.data.requestID);
+      return bridge.dialogClosed(id, event.data.requestID);
     case "session.compaction.ended":
-      return await afterCompaction(bridge, session, event.data.reason, event.data.text).finally(() =>
-        endCompaction(v2, session)
-      );
+      return await bridge.afterCompaction(id, event.data.reason, event.data.text).finally(() => endCompaction(v2, id));
     case "session.compaction.failed":
-      return endCompaction(v2, session);
+      return endCompaction(v2, id);
     case "session.execution.failed":
-      afterApiError(bridge, session, event.data.error.status, event.data.error.message);
-      return await endTurn(v2, session);
+      bridge.afterApiError(id, event.data.error.status, event.data.error.message);
+      return await endTurn(v2, id);
     case "session.execution.interrupted":
-      afterInterrupt(bridge, session);
-      endCompaction(v2, session);
-      return await endTurn(v2, session);
+      bridge.afterInterrupt(id);
+      endCompaction(v2, id);
+      return await endTurn(v2, id);
     case "session.execution.succeeded":
-      return await endTurn(v2, session);
+      testIdleHook(v2, id);
+      return await endTurn(v2, id);
     case "session.deleted":
-      return await endSession(bridge, session, "other");
+      return await bridge.endSession(id);
   }
 }

@@ -1,71 +1,55 @@
-import { fileURLToPath } from "node:url";
-import { refusesAttachment } from "../../../bridge/context/attachments.ts";
-import { beforePrompt } from "../../../bridge/moments/prompt.ts";
-import { openSession } from "../../../bridge/sessions.ts";
-import type { Session } from "../../../bridge/state.ts";
 import type { SessionHooks } from "./api.ts";
-import { flushNotices } from "./notices.ts";
+import { EXPANSION, type Mark } from "./marks.ts";
+import { flushNotices, notify } from "./notices.ts";
+import { dropRefusedFiles } from "./pasted_files.ts";
 import { awaitServers } from "./servers_ready.ts";
-import { type Mark, notesOf, type V2 } from "./state.ts";
-
-type Prompt = SessionHooks["prompt"];
-
-function dropRefusedFiles({ bridge }: V2, session: Session, { prompt }: Prompt): void {
-  prompt.files = prompt.files?.filter(({ uri, name }) => {
-    const path = uri.startsWith("file:") ? fileURLToPath(uri) : name;
-    return !path || !refusesAttachment(bridge, session, path);
-  });
-}
+import { type V2, v2Notes } from "./state.ts";
 
 /** Goes back to the user's model after a command's own. */
-export async function restoreModel(v2: V2, session: Session): Promise<void> {
-  const notes = notesOf(v2, session);
+export async function restoreModel(v2: V2, sessionID: string): Promise<void> {
+  const notes = v2Notes(v2, sessionID);
   const { restore: model } = notes;
   notes.restore = undefined;
-  if (model) await v2.ctx.session.switchModel({ sessionID: session.id, model });
+  if (model) await v2.ctx.session.switchModel({ sessionID, model });
 }
 
 /** Puts a prompt to the bridge before it is stored, and applies the plan. */
-export async function onPrompt(v2: V2, event: Prompt): Promise<void> {
+export async function onPrompt(v2: V2, event: SessionHooks["prompt"]): Promise<void> {
   const { ctx, bridge } = v2;
-  const { sessionID } = event;
-  const [session] = await Promise.all([openSession(bridge, sessionID), awaitServers(v2)]);
-  await restoreModel(v2, session);
+  const { sessionID, prompt } = event;
+  const [{ parentId, turn }] = await Promise.all([bridge.open(sessionID), awaitServers(v2)]);
+  await restoreModel(v2, sessionID);
   const info = await ctx.session.get({ sessionID });
   const agent = info.agent ?? (await ctx.agent.list()).data[0]?.id ?? "build";
-  const selected = info.model ?? (session.parent ? undefined : (await ctx.model.default()).data ?? undefined);
+  const selected = info.model ?? (parentId ? undefined : (await ctx.model.default()).data ?? undefined);
   const model = selected && { provider: selected.providerID, id: selected.id };
-  const wasBusy = session.busy;
 
-  // OpenCode would paste a skill that is picked with `@` as it is, without its shell, variables and hooks.
-  const picked = event.prompt.skills ?? [];
-  const skills = session.parent ? [] : picked.flatMap(({ id }) => bridge.catalogue.skills.get(id) ?? []);
-  if (skills.length > 0) event.prompt.skills = picked.filter(({ id }) => !bridge.catalogue.skills.has(id));
-
-  const plan = await beforePrompt(bridge, session, { text: event.prompt.text, agent, model, skills });
-  if (plan.blocked !== undefined) {
-    if (wasBusy) bridge.host.notify(sessionID, plan.blocked);
+  // First, so that neither a hook nor a command's arguments get a denied file's content.
+  dropRefusedFiles(v2, event);
+  const skills = prompt.skills?.map(({ id }) => id);
+  const plan = await bridge.beforePrompt(sessionID, { text: prompt.text, agent, model, skills });
+  if (plan.kind === "block") {
+    if (turn.busy) notify(v2, sessionID, plan.reason);
     // The text must not even be stored, because OpenCode has many ways of sending a conversation.
     event.prompt = { text: "(not sent)" };
-    event.metadata = {
-      ...event.metadata,
-      ...{ claudeBridge: "blocked", reason: wasBusy ? "" : plan.blocked } satisfies Mark,
-    };
-    return flushNotices(v2, session);
+    const mark: Mark = { claudeBridge: "blocked", reason: turn.busy ? "" : plan.reason };
+    event.metadata = { ...event.metadata, ...mark };
+    return flushNotices(v2, sessionID);
   }
 
-  const notes = notesOf(v2, session);
-  dropRefusedFiles(v2, session, event);
-  notes.fork = plan.fork;
-  event.prompt.text = plan.text ?? event.prompt.text;
+  const { command, context, loadedSkills } = plan;
+  const notes = v2Notes(v2, sessionID);
+  // OpenCode would paste a skill that is picked with `@` as it is, without its shell, variables and hooks.
+  if (loadedSkills.length > 0) prompt.skills = prompt.skills?.filter(({ id }) => !loadedSkills.includes(id));
+  notes.fork = command && "fork" in command ? command.fork : undefined;
+  if (command) prompt.text = command.typed;
+  if (command && "text" in command) event.metadata = { ...event.metadata, [EXPANSION]: command };
   if (plan.agent) await ctx.session.switchAgent({ sessionID, agent: plan.agent });
   if (plan.model) {
-    if (selected && !session.parent) notes.restore = info.model ?? { providerID: selected.providerID, id: selected.id };
+    if (selected && !parentId) notes.restore = info.model ?? { providerID: selected.providerID, id: selected.id };
     await ctx.session.switchModel({ sessionID, model: { providerID: plan.model.provider, id: plan.model.id } });
   }
-  if (session.parent) event.prompt.text = [event.prompt.text, ...plan.context].join("\n\n");
-  else if (plan.context.length > 0) {
-    await ctx.session.synthetic({ sessionID, text: plan.context.join("\n\n"), resume: false });
-  }
-  if (!session.parent) await flushNotices(v2, session);
+  if (parentId) return void (prompt.text = [prompt.text, ...context].join("\n\n"));
+  if (context.length > 0) await ctx.session.synthetic({ sessionID, text: context.join("\n\n"), resume: false });
+  await flushNotices(v2, sessionID);
 }

@@ -1,9 +1,10 @@
-import type { Fork } from "../../../bridge/context/fork.ts";
+import type { Bridge, Fork } from "../../../bridge/mod.ts";
+import type { Effect } from "../../tools/rules.ts";
 import type { Translator } from "../../tools/translate.ts";
-import type { Context, Effect, ModelId } from "./api.ts";
+import type { ModelId, V2Context } from "./api.ts";
 
 /** What the wiring notes about a session between one of OpenCode's hooks and the next. */
-export interface Notes {
+export interface V2Notes {
   /** Notices that wait for a moment at which they cause no model request. */
   notices: string[];
   /** A forked skill that the next request waits for. */
@@ -18,34 +19,25 @@ export interface Notes {
   scripts: Set<string>;
   /** Those calls, by ids of our own. */
   inner: Map<string, { tool: string; input: unknown }>;
+  /** Set from a request until the idle hook, through which Stop hooks run, has been called. */
+  awaitsIdle?: boolean;
 }
 
 /** The wiring of one folder in OpenCode 2. */
 export interface V2 extends Translator {
-  ctx: Context;
+  readonly bridge: Bridge;
+  ctx: V2Context;
   /** Permission checks of our own making, by call id. Each is let through, and hears what OpenCode would have done. */
   checks: Map<string, (effect: Effect) => void>;
   /** Whether MCP servers have had their time to start. */
   serversReady?: Promise<void>;
-  /** Keyed by the bridge's session, so that they go when it does. */
-  notes: WeakMap<object, Notes>;
+  /** Whether the idle hook has ever been called, or a turn has ended without it. */
+  idleHook: "untested" | "works" | "missing";
+  notes: Map<string, V2Notes>;
 }
 
 /** The wiring's notes about a session. */
-export function notesOf({ notes }: V2, session: object): Notes {
-  if (!notes.has(session)) notes.set(session, { notices: [], scripts: new Set(), inner: new Map() });
-  return notes.get(session)!;
-}
-
-/** What a message of ours is for. No model sees either kind. */
-export type Mark = { claudeBridge: "notice" } | { claudeBridge: "blocked"; reason: string };
-
-/** Our mark on a message, if it has one. */
-export function markOf(
-  message?: { metadata?: Record<string, unknown>; role?: string; content?: readonly object[] },
-): Mark | undefined {
-  if (message?.metadata?.claudeBridge) return message.metadata as Mark;
-  // In a request, a notice has lost its metadata.
-  const isEmpty = message?.role === "user" && message.content?.every((part) => "text" in part && part.text === "");
-  return isEmpty ? { claudeBridge: "notice" } : undefined;
+export function v2Notes({ notes }: V2, sessionId: string): V2Notes {
+  if (!notes.has(sessionId)) notes.set(sessionId, { notices: [], scripts: new Set(), inner: new Map() });
+  return notes.get(sessionId)!;
 }

@@ -1,144 +1,125 @@
-import type { ToolResult } from "../../../bridge/host.ts";
-import { afterTool } from "../../../bridge/moments/after_tool.ts";
-import { beforeHostPrompt } from "../../../bridge/moments/approval.ts";
-import { beforeTool } from "../../../bridge/moments/before_tool.ts";
-import { openSession } from "../../../bridge/sessions.ts";
-import { type Bridge, rootOf, type Session } from "../../../bridge/state.ts";
-import { isInside } from "../../../setup/paths.ts";
-import { foldersAskedFor } from "../../tools/own_policy.ts";
-import { inVersion, SCRIPT_TOOL } from "../../tools/table.ts";
-import { mcpToolId, rowNamed, toHostInput, toUse } from "../../tools/translate.ts";
-import { type Evaluation, QUESTION_END, textOf, type ToolEvent } from "./api.ts";
+import type { ShellCreateBefore } from "@opencode/plugin/promise/shell";
+import type { ContentBlock, Replacement, ResultDetail, ToolResult } from "../../../bridge/mod.ts";
+import { isFields, isString } from "../../../setup/mod.ts";
+import { idOfTool } from "../../profile.ts";
+import { fileDetail, mediaBlock, mediaOf, removeSavedOutput, shellDetail } from "../../tools/output.ts";
+import { SCRIPT_TOOL, shellKind, toHostInput, toUse } from "../../tools/translate.ts";
+import { type Content, contentOf, textOfContent, type ToolEvent } from "./api.ts";
 import { flushNotices } from "./notices.ts";
-import { notesOf, type V2 } from "./state.ts";
+import { type V2, v2Notes } from "./state.ts";
+
+/** The structured output of the shell and subagent tools. */
+interface JobOutput {
+  output?: string;
+  exit?: number;
+  timeout?: boolean;
+  status?: string;
+  sessionID?: string;
+}
 
 let innerCalls = 0;
 
-/** Another folder has a bridge of its own, which reads that folder's settings. */
-function cautionFor(
-  { setup: { hooks, permissions: { deny, ask }, places } }: Bridge,
-  tool: string,
-): string | undefined {
-  const isLost = ({ file }: { file: string }) => isInside(places.root, file);
-  if (tool !== "opencode_session_move" || ![...hooks, ...deny, ...ask].some(isLost)) return undefined;
-  return "This folder's hooks and permission rules will not follow the session.";
-}
+/** A new id for a call inside a script. */
+export const innerCallId = (script: string): string => `${script}/${++innerCalls}`;
+
+/** The running calls of one tool inside a script, each with its id. */
+export const innerCallsOf = (v2: V2, sessionId: string, script: string, tool: string): [string, { input: unknown }][] =>
+  [...v2Notes(v2, sessionId).inner].filter(([id, call]) => id.startsWith(`${script}/`) && call.tool === tool);
 
 /** Guards a call. Throwing gives the model the message in place of a result. */
-export async function onToolBefore(v2: V2, event: ToolEvent): Promise<void> {
-  const { bridge } = v2;
-  const session = await openSession(bridge, event.sessionID);
-  const { scripts, inner } = notesOf(v2, session);
-  const named = rowNamed(event.tool);
-  const tool = event.tool = named ? inVersion(named.id, 2) : mcpToolId(event.tool);
-  if (tool === SCRIPT_TOOL) return void scripts.add(event.id);
-
-  const id = scripts.has(event.id) ? `${event.id}/${++innerCalls}` : event.id;
+export async function beforeV2Tool(v2: V2, event: ToolEvent): Promise<void> {
+  const { sessionID, messageID: messageId } = event;
+  const { scripts, inner } = v2Notes(v2, sessionID);
+  const tool = event.tool = idOfTool(v2.profile, event.tool);
+  const inScript = scripts.has(event.id);
+  const id = inScript ? innerCallId(event.id) : event.id;
   const given = event.input ?? {};
-  const use = { ...toUse(v2, id, tool, given), messageId: event.messageID, caution: cautionFor(bridge, tool) };
-  const plan = await beforeTool(bridge, session, use);
-  await flushNotices(v2, rootOf(session));
-  if (plan.refuse !== undefined) throw new Error(plan.refuse);
-  event.input = toHostInput(v2, tool, given, use, plan.input) ?? given;
-  if (id !== event.id) inner.set(id, { tool, input: event.input });
+  const plan = await v2.bridge.beforeTool(sessionID, { ...toUse(v2, id, tool, given), messageId, inScript });
+  await flushNotices(v2, sessionID);
+  if (plan.kind === "refuse") throw new Error(plan.reason);
+  event.input = toHostInput(v2, tool, given, plan) ?? given;
+  if (tool === SCRIPT_TOOL) scripts.add(id);
+  else if (inScript) inner.set(id, { tool, input: event.input });
 }
 
-function resultOf({ tool, status, result, error }: ToolEvent): ToolResult {
-  if (status === "error") {
-    return { text: error!.message, status: error!.error?._tag?.startsWith("Permission.") ? "refused" : "failed" };
+/** Gives a shell its variables. It is also the only place where OpenCode says which shell it is. */
+export async function beforeShell(v2: V2, { command, shell, env }: ShellCreateBefore): Promise<void> {
+  const assumed = v2.shell;
+  v2.shell = shellKind(shell);
+  const added = await v2.bridge.shellEnv({ command }, env);
+  if (added.CLAUDECODE && assumed === "posix" && v2.shell === "other") {
+    throw new Error(`The permission rules took this line for bash, but the shell is ${shell}. Run it again.`);
   }
-  const { content } = result!;
-  const output = result!.output as {
-    output?: string;
-    exit?: number;
-    timeout?: boolean;
-    status?: string;
-    sessionID?: string;
-  } | undefined;
-  const text = textOf(content) || (typeof output === "string" ? output : JSON.stringify(output) ?? "");
-  const running = output?.status === "running";
-  return {
-    text,
-    status: "completed",
-    blocks: Array.isArray(content) && content.length > 0 ? content : undefined,
-    ...tool === "shell" &&
-      {
-        shell: {
-          output: output?.output?.replace(/^\(no output\)$/, "") ?? "",
-          code: running ? 0 : output?.timeout ? null : output?.exit ?? null,
-        },
-      },
-    ...tool === "subagent" &&
-      { subagent: { id: output?.sessionID ?? "", answer: running ? undefined : output?.output } },
+  Object.assign(env, added);
+}
+
+const toBlock = ({ type, text, mime, uri }: Content): ContentBlock =>
+  mime && uri?.startsWith("data:") ? mediaBlock(mime, uri) : { type: "text", text: type === "text" ? text : uri };
+
+function detailOf(tool: string, blocks: ContentBlock[], text: string, output: JobOutput = {}): ResultDetail {
+  const isRunning = output.status === "running";
+  if (tool === "shell") {
+    return shellDetail(output.output ?? "", isRunning ? 0 : output.timeout ? null : output.exit ?? null);
+  }
+  if (tool === "subagent") {
+    return { kind: "subagent", id: output.sessionID ?? "", answer: isRunning ? undefined : output.output };
+  }
+  return fileDetail(tool, text, blocks.filter(({ source }) => source)) ?? { kind: "blocks", blocks };
+}
+
+function resultOf({ tool, result = {}, error }: ToolEvent, inScript: boolean): ToolResult {
+  if (error) {
+    return { text: error.message, status: error.error?._tag?.startsWith("Permission.") ? "refused" : "failed" };
+  }
+  const { output } = result;
+  const content = contentOf(result);
+  // A script gets the bare output, and so does a model when there is no content.
+  const readsOutput = output !== undefined && (inScript || content.length === 0);
+  const text = !readsOutput ? textOfContent(content) : isString(output) ? output : JSON.stringify(output);
+  const blocks = (readsOutput ? [{ type: "text", text }, ...content.filter(({ uri }) => uri)] : content).map(toBlock);
+  return { status: "completed", text, detail: detailOf(tool, blocks, text, isFields(output) ? output : undefined) };
+}
+
+/** A script that was going to get an object still gets one. */
+function scriptOutput(before: unknown, text: string): unknown {
+  try {
+    return isString(before) ? text : JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function replace(v2: V2, event: ToolEvent, { text, media }: Replacement, inScript: boolean): void {
+  const result = event.result!;
+  const content = contentOf(result);
+  removeSavedOutput(v2.folder, textOfContent(content));
+  const files = media?.flatMap(mediaOf).map(({ mime, data }) => ({
+    type: "file",
+    mime,
+    uri: `data:${mime};base64,${data}`,
+  }));
+  event.result = {
+    ...result,
+    content: [{ type: "text", text }, ...files ?? content.filter(({ uri }) => uri)],
+    ...inScript && { output: scriptOutput(result.output, text) },
   };
 }
 
-const innerCallsOf = (v2: V2, session: Session, script: string, tool: string) =>
-  [...notesOf(v2, session).inner].filter(([id, call]) => id.startsWith(`${script}/`) && call.tool === tool);
-
 /** Runs the hooks after a call, and changes its result as they ask. */
-export async function onToolAfter(v2: V2, event: ToolEvent): Promise<void> {
-  const session = v2.bridge.sessions.get(event.sessionID);
-  if (!session) return;
-  const { scripts, inner } = notesOf(v2, session);
-  if (event.tool === SCRIPT_TOOL) return void scripts.delete(event.id);
-  const candidates = innerCallsOf(v2, session, event.id, event.tool);
+export async function afterV2Tool(v2: V2, event: ToolEvent): Promise<void> {
+  const { sessionID, tool } = event;
+  if (!v2.bridge.session(sessionID)) return;
+  const { scripts, inner } = v2Notes(v2, sessionID);
+  if (tool === SCRIPT_TOOL) scripts.delete(event.id);
+  const candidates = innerCallsOf(v2, sessionID, event.id, tool);
   const [id = event.id] = candidates.find(([, { input }]) => input === event.input) ?? candidates[0] ?? [];
-  inner.delete(id);
+  const inScript = inner.delete(id);
 
-  const { text, context } = await afterTool(v2.bridge, session, id, resultOf(event));
-  await flushNotices(v2, rootOf(session));
-  // A script gets a call's bare output, so texts for the model must go round it.
-  if (id !== event.id) session.queued.push(...context.splice(0));
-  if (text === undefined && context.length === 0) return;
+  const { replacement, context } = await v2.bridge.afterTool(sessionID, id, resultOf(event, inScript));
+  await flushNotices(v2, sessionID);
   if (event.error) return void (event.error.message = [event.error.message, ...context].join("\n\n"));
-
-  const { content = [], ...rest } = event.result!;
-  const own = text !== undefined ? [text] : typeof content === "string" ? [content] : content;
-  const blocks = [...own, ...context].map((block) => typeof block === "string" ? { type: "text", text: block } : block);
-  event.result = { ...rest, content: blocks, ...text !== undefined && id !== event.id && { output: text } };
-}
-
-/** A script's own `fetch` fires no tool hook, so it is guarded at its permission check. */
-async function guardFetch(
-  v2: V2,
-  session: Session,
-  script: string,
-  url: string,
-): Promise<{ deny: string } | "allow" | undefined> {
-  const id = `${script}/${++innerCalls}`;
-  const plan = await beforeTool(v2.bridge, session, toUse(v2, id, "webfetch", { url }));
-  const approved = session.uses.get(id)?.approved;
-  session.uses.delete(id);
-  const deny = plan.refuse ?? (plan.input && "A hook rewrote this fetch, which a script's fetch cannot follow.");
-  return deny ? { deny } : approved ? "allow" : undefined;
-}
-
-/** Answers one of OpenCode's permission checks in the user's place, where a rule or a hook does. */
-export async function onEvaluate(v2: V2, event: Evaluation): Promise<void> {
-  const { bridge, checks } = v2;
-  const { action, resources } = event;
-  if (action.endsWith(QUESTION_END)) return void (event.effect = "ask");
-  const id = event.source?.id ?? "";
-  if (checks.has(id)) {
-    checks.get(id)!(event.effect);
-    return void (event.effect = "allow");
-  }
-  const session = bridge.sessions.get(event.sessionID);
-  if (!session) return;
-
-  const inScript = notesOf(v2, session).scripts.has(id);
-  const uses = inScript ? innerCallsOf(v2, session, id, action).map(([inner]) => inner) : [id];
-  const folders = foldersAskedFor(action, resources);
-  const answers = await Promise.all(
-    inScript && action === "webfetch" && uses.length === 0
-      ? resources.map((url) => guardFetch(v2, session, id, url))
-      : event.effect === "ask"
-      ? uses.map((useId) => beforeHostPrompt(bridge, session, { useId, folders }))
-      : [],
-  );
-  const refusal = answers.find((answer) => typeof answer === "object");
-  if (refusal) Object.assign(event, { effect: "deny", message: refusal.deny });
-  // Calls of one tool in a script cannot be told apart here, so all of them must be approved.
-  else if (answers.length > 0 && answers.every(Boolean) && event.effect === "ask") event.effect = "allow";
+  if (replacement) replace(v2, event, replacement, inScript);
+  if (context.length === 0) return;
+  const added = context.map((text) => ({ type: "text", text }));
+  event.result = { ...event.result, content: [...contentOf(event.result!), ...added] };
 }

@@ -1,0 +1,128 @@
+import { TOOLS } from "../../claude/mod.ts";
+import type { Verdict } from "../../hooks/mod.ts";
+import { parseRule } from "../../setup/mod.ts";
+import { fireOnCall, hooksOnCall } from "../events/fire.ts";
+import { dialogClosed, dialogOpened } from "../events/notifications.ts";
+import type { Question, ToolCall } from "../host.ts";
+import { grantsOf } from "../session/grants.ts";
+import { type BridgeState, rootOf, type RunningUse, type Session } from "../session/state.ts";
+import { DENIED_BY_HOST, type FinalRuling, hostPolicy, refused, rewrite, type Ruling } from "./judge.ts";
+
+/** One of OpenCode's own permission prompts. */
+export interface HostPrompt {
+  /** The tool use that it is for. */
+  useId: string;
+  /** The folders in question, when it is the prompt for leaving the project. */
+  folders?: string[];
+}
+
+/** What a host does with one of its own prompts: answer it in the user's place, or let the user answer. */
+export type PromptAnswer = { kind: "allow" } | { kind: "deny"; reason: string } | { kind: "leave" };
+
+/** An entry of a PermissionRequest hook's `updatedPermissions`. */
+interface PermissionUpdate {
+  type?: string;
+  behavior?: string;
+  mode?: string;
+  rules?: { toolName?: string; ruleContent?: string }[];
+}
+
+/** A hook's updates last for the session, whatever their `destination`: only the user changes a settings file. */
+function applyUpdates({ setup }: BridgeState, { granted }: Session, updates: unknown[] = []): void {
+  for (const update of updates) {
+    const { type, behavior, mode, rules } = (update ?? {}) as PermissionUpdate;
+    if (type === "setMode" && (mode === "default" || mode === "acceptEdits" || mode === "dontAsk")) granted.mode = mode;
+    if (type !== "addRules" || !Array.isArray(rules) || (behavior !== "allow" && behavior !== "deny")) continue;
+    granted[behavior].push(...rules.flatMap(({ toolName, ruleContent }) => {
+      const text = ruleContent ? `${toolName}(${ruleContent})` : `${toolName}`;
+      return parseRule(text, setup.places.project, "a PermissionRequest hook") ?? [];
+    }));
+  }
+}
+
+async function askHooks(bridge: BridgeState, session: Session, use: RunningUse, call: ToolCall): Promise<Verdict> {
+  use.requested = true;
+  const verdict = await fireOnCall(bridge, session, "PermissionRequest", call, { permission_suggestions: [] });
+  if (verdict.block === undefined) applyUpdates(bridge, rootOf(session), verdict.updatedPermissions);
+  return verdict;
+}
+
+const hooksListen = (bridge: BridgeState, session: Session, call: ToolCall) =>
+  hooksOnCall(bridge, session, "PermissionRequest", call).length > 0;
+
+/**
+ * Lets PermissionRequest hooks answer for a call that a rule, or OpenCode's own policy, would ask about. This happens
+ * before the tool starts, because only then can a hook's new input still be applied.
+ */
+export async function offerToHooks(
+  bridge: BridgeState,
+  session: Session,
+  use: RunningUse,
+  call: ToolCall,
+  ruling: Ruling,
+): Promise<Ruling> {
+  if (ruling.kind === "refused" || ruling.kind === "allowed") return ruling;
+  const mayAnswer = !(ruling.kind === "ask" && ruling.by === "hook") && hooksListen(bridge, session, call);
+  if (ruling.kind === "open" && !mayAnswer) return ruling;
+  const own = await hostPolicy(bridge, session, call);
+  // OpenCode refuses the call itself, so there is nothing to ask.
+  if (ruling.kind === "ask" && own === "deny") return DENIED_BY_HOST;
+  if (!mayAnswer || (ruling.kind === "open" && own !== "ask")) return ruling;
+
+  const { block, permission, updatedInput } = await askHooks(bridge, session, use, call);
+  if (block !== undefined) return refused(block);
+  if (permission !== "allow") return ruling;
+  const refusal = await rewrite(bridge, session, call, updatedInput, use.rewritable);
+  if (refusal) return refusal;
+  const { effect, byMode, reason } = bridge.policy.decide(call, grantsOf(bridge, session));
+  const isDenied = updatedInput && effect === "deny" && !byMode;
+  return isDenied ? refused(reason) : { kind: "allowed", reason: "A hook approved it." };
+}
+
+/** Asks the user about a tool use. */
+export async function askUser(bridge: BridgeState, session: Session, question: Question): Promise<FinalRuling> {
+  const { useId, calls, reason } = question;
+  const { turn } = session;
+  dialogOpened(bridge, session, useId, calls[0]!.tool);
+  const answer = await bridge.host.ask(session.id, question, turn.abort.signal)
+    .finally(() => dialogClosed(session, useId));
+  if (answer.kind === "approved") return { kind: "allowed", reason: "The user approved it." };
+  if (answer.kind === "unanswered") return refused(`${reason}\n${answer.reason}`);
+  if (!answer.feedback) turn.halted = turn.rejected = true;
+  return refused(`${reason}\n${answer.feedback || "The user rejected this call."}`);
+}
+
+async function askHooksLate(bridge: BridgeState, session: Session, use: RunningUse): Promise<PromptAnswer> {
+  const verdicts = await Promise.all(use.calls.map((call) => askHooks(bridge, session, use, call)));
+  const block = verdicts.find(({ block }) => block !== undefined)?.block;
+  if (block !== undefined) return { kind: "deny", reason: block };
+  if (verdicts.some(({ updatedInput }) => updatedInput)) {
+    return { kind: "deny", reason: "A hook approved only a rewritten call, too late to apply it." };
+  }
+  use.approved = verdicts.every(({ permission }) => permission === "allow");
+  return { kind: use.approved ? "allow" : "leave" };
+}
+
+/**
+ * Answers a prompt that OpenCode itself is about to show. The answer is a promise only when hooks must run, so that
+ * a host can tell at once whether it has to hold the prompt back.
+ */
+export function answerHostPrompt(
+  bridge: BridgeState,
+  session: Session,
+  { useId, folders = [] }: HostPrompt,
+): PromptAnswer | Promise<PromptAnswer> {
+  const use = session.calls.running.get(useId);
+  const call = use?.calls[0];
+  if (!use || !call) return { kind: "leave" };
+  if (use.approved) return { kind: "allow" };
+
+  const { policy } = bridge;
+  const grants = grantsOf(bridge, session);
+  const onlyReads = TOOLS.get(call.tool)?.file?.access === "Read" ||
+    (call.tool === "Bash" && policy.isReadOnly(String(call.input.command), grants, call.shell));
+  const isWorking = (folder: string) => policy.isWorkingPath(folder, onlyReads ? grants : undefined);
+  if (folders.length > 0 && folders.every(isWorking)) return { kind: "allow" };
+  const isForHooks = !use.requested && use.calls.some((each) => hooksListen(bridge, session, each));
+  return isForHooks ? askHooksLate(bridge, session, use) : { kind: "leave" };
+}

@@ -1,0 +1,120 @@
+import { resolve } from "node:path";
+import { EVENTS, type HookEvent } from "../../claude/mod.ts";
+import type { Verdict } from "../../hooks/mod.ts";
+import type { Call, Decision, Grants } from "../../permissions/mod.ts";
+import { isInside } from "../../setup/mod.ts";
+import { fireOnCall } from "../events/fire.ts";
+import type { ToolCall } from "../host.ts";
+import { grantsOf } from "../session/grants.ts";
+import type { BridgeState, Session } from "../session/state.ts";
+
+/** What becomes of a call. */
+export type Ruling =
+  | { kind: "refused"; reason: string }
+  /** `mode` asks only because nothing approves the call. When a `hook` asks, no other hook may answer. */
+  | { kind: "ask"; reason: string; by: "mode" | "rule" | "hook" }
+  | { kind: "allowed"; reason: string }
+  /** Nothing of Claude's decides, so OpenCode's own policy does. */
+  | { kind: "open" };
+
+/** The circumstances in which a call is judged. */
+export interface Hearing {
+  /** The event whose hooks guard it, and that event's own payload fields. */
+  event: HookEvent;
+  fields: Record<string, unknown>;
+  /** Whether a hook's new input can be applied. */
+  rewritable: boolean;
+  /** Why the user must be asked whatever the rules allow. */
+  caution?: string;
+  /** What holds in place of the session's own grants. */
+  grants?: Grants;
+  /** Takes the texts that the hooks have for the model. */
+  context: string[];
+}
+
+/** A ruling that needs no further answer. */
+export type FinalRuling = Exclude<Ruling, { kind: "ask" }>;
+
+/** A refusal. */
+export const refused = (reason: string): FinalRuling => ({ kind: "refused", reason });
+
+/** The refusal of a call that OpenCode's own rules deny. */
+export const DENIED_BY_HOST: FinalRuling = refused("OpenCode's own permissions deny this call.");
+
+/** What OpenCode's own rules make of a call. */
+export function hostPolicy(
+  bridge: BridgeState,
+  session: Session,
+  call: Call,
+  grants: Grants = grantsOf(bridge, session),
+): Promise<"allow" | "ask" | "deny"> {
+  const { policy, setup, host } = bridge;
+  const { commands, paths } = policy.reachOf(call);
+  const outside = paths.filter((path) => !isInside(setup.places.root, path))
+    .map((path) => ({ path, isWorking: policy.isWorkingPath(path, grants) }));
+  return host.policy(session.id, { call, commands, outside });
+}
+
+/** Puts a hook's new input in place of a call's own. Gives the refusal when that may not be done. */
+export async function rewrite(
+  bridge: BridgeState,
+  session: Session,
+  call: ToolCall,
+  input: Call["input"] | undefined,
+  rewritable: boolean,
+): Promise<Ruling | undefined> {
+  if (!input || JSON.stringify(input) === JSON.stringify(call.input)) return undefined;
+  if (!rewritable) return refused("A hook rewrote this call, which cannot be rewritten. It was not run.");
+  // OpenCode will see only the new input, so a wrapper put before a command would lift its deny.
+  if (await hostPolicy(bridge, session, call) === "deny") return DENIED_BY_HOST;
+  const { file_path: path } = input;
+  call.input = typeof path === "string" ? { ...input, file_path: resolve(bridge.setup.places.project, path) } : input;
+}
+
+/** Combines the rules' decision with the hooks' verdict. A hook's allow overrides a mode, but never a rule. */
+function combine({ effect, reason, byMode }: Decision, { permission, question }: Partial<Verdict>): Ruling {
+  if (permission === "ask" && effect !== "deny") {
+    return { kind: "ask", reason: question ?? "A hook asks for approval.", by: "hook" };
+  }
+  if (permission === "allow" && (byMode || effect === "none")) return { kind: "allowed", reason: "A hook allowed it." };
+  if (effect === "ask") return { kind: "ask", reason, by: byMode ? "mode" : "rule" };
+  return effect === "none" ? { kind: "open" } : { kind: effect === "deny" ? "refused" : "allowed", reason };
+}
+
+/** Puts a call to its hooks and then to the rules. A hook's rewrite changes the call's `input`. */
+export async function judge(bridge: BridgeState, session: Session, call: ToolCall, hearing: Hearing): Promise<Ruling> {
+  const { event, fields, rewritable, caution, context } = hearing;
+  const asWritten = call.input;
+  const verdict = await fireOnCall(bridge, session, event, call, fields);
+  context.push(...verdict.context);
+  const refusal = verdict.block === undefined
+    ? await rewrite(bridge, session, call, verdict.updatedInput, rewritable)
+    : refused(verdict.block);
+
+  const grants = hearing.grants ?? grantsOf(bridge, session);
+  const decide = () => bridge.policy.decide(call, grants);
+  bridge.host.observe?.({ kind: "rules", call, rewritten: call.input !== asWritten, decision: decide() });
+  if (refusal) return refusal;
+
+  let decision = decide();
+  if (caution && decision.effect !== "deny") decision = { effect: "ask", reason: caution, rules: [] };
+  // Only a guard's allow is an approval. Any other merely raises no objection.
+  const ruling = combine(decision, verdict.permission === "allow" && !EVENTS[event].guard ? {} : verdict);
+  return ruling.kind === "ask" && grants.mode === "dontAsk" ? refused(ruling.reason) : ruling;
+}
+
+/** Judges a command that the bridge itself would run. Nobody can be asked, so whatever needs approval is refused. */
+export async function judgeUnasked(
+  bridge: BridgeState,
+  session: Session,
+  call: ToolCall,
+  hearing: Hearing,
+): Promise<FinalRuling> {
+  const ruling = await judge(bridge, session, call, hearing);
+  if (ruling.kind === "refused" || ruling.kind === "ask") return refused(ruling.reason);
+  const own = await hostPolicy(bridge, session, call, hearing.grants);
+  if (own === "deny") return DENIED_BY_HOST;
+  const needsApproval = own === "ask" && ruling.kind === "open" &&
+    !bridge.policy.isReadOnly(String(call.input.command), hearing.grants, call.shell);
+  return needsApproval ? refused("It would need approval. Add it to `allowed-tools`, or to the allow rules.") : ruling;
+}

@@ -1,0 +1,6 @@
+/**
+ * What a host needs from `bridge/` while it starts. The rest, in `mod.ts`, is loaded at the first prompt.
+ *
+ * @module
+ */
+export { PROVIDED_TOOLS } from "./tools/provided.ts";
