@@ -14,6 +14,8 @@ export interface Profile {
   events: Partial<Record<HookEvent, Support>>;
   /** Whether it takes new agents, commands and servers while it runs. */
   takesNewItems: boolean;
+  /** The files that it gives its model by itself: from the start folder, and from the folders of each file read. */
+  instructionFiles: readonly string[];
   /** Whether it runs language servers. */
   runsLanguageServers: boolean;
   /** The front matter fields of a command that it has no place for. */

@@ -4,5 +4,6 @@
  *
  * @module
  */
+export { openOffline } from "./offline.ts";
 export { idsOfTool, OPENCODE_1, type OpenCodeProfile, PROFILES, tooOld } from "./profile.ts";
-export { rulesOfConfig } from "./tools/rules.ts";
+export { decidingRule, type HostRule, OUTSIDE, rulesOf, rulesOfConfig } from "./tools/rules.ts";

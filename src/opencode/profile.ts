@@ -137,6 +137,7 @@ export const OPENCODE_1: OpenCodeProfile = {
     },
   },
   takesNewItems: false,
+  instructionFiles: ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"],
   runsLanguageServers: true,
   ignoredCommandFields: [],
   sharesService: false,
@@ -172,6 +173,7 @@ export const OPENCODE_2: OpenCodeProfile = {
     },
   },
   takesNewItems: true,
+  instructionFiles: ["AGENTS.md"],
   runsLanguageServers: false,
   ignoredCommandFields: ["handoffs", "argument-hint"],
   sharesService: true,
@@ -191,9 +193,6 @@ export const OPENCODE_2: OpenCodeProfile = {
   },
   server: { dialect: "v2", flags: ["--stdio"] },
 };
-
-/** The files that an OpenCode gives its model by itself, from the start folder and from the folder of each file read. */
-export const INSTRUCTION_FILES: readonly string[] = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"];
 
 /** Every OpenCode that the bridge works in. */
 export const PROFILES: readonly OpenCodeProfile[] = [OPENCODE_1, OPENCODE_2];

@@ -49,7 +49,7 @@ function filesAt(runtime: Runtime, path: string): string[] {
 }
 
 /** The user's files that hold keys or tokens, as far as their places are well known. */
-export function credentialFiles(runtime: Runtime): string[] {
+function credentialFiles(runtime: Runtime): string[] {
   return [
     ...signInFiles(runtime),
     // OpenCode's database, which holds version 2's sign-ins, lies here too.
@@ -64,15 +64,19 @@ export function credentialFiles(runtime: Runtime): string[] {
 }
 
 /**
- * Gives the test of whether a path leads to one of the {@linkcode credentialFiles}. It compares the files themselves,
+ * Gives the test of whether a path leads to a file of keys or tokens. It compares the files themselves,
  * since no path tells of a hard link, of a second mount, or of a disk that ignores letter case.
  */
 export function credentialTest(runtime: Runtime): (path: string) => boolean {
-  const files = credentialFiles(runtime).map((file) => ({ file, info: fileAt(runtime, file) }));
+  const files = credentialFiles(runtime).map((file) => ({
+    file,
+    real: runtime.fs.realPath(file),
+    info: fileAt(runtime, file),
+  }));
   return (path) => {
-    const [real, own] = [runtime.fs.realPath(path), fileAt(runtime, path)];
-    return !!own && files.some(({ file, info }) =>
-      runtime.fs.realPath(file) === real ||
+    const [target, own] = [runtime.fs.realPath(path), fileAt(runtime, path)];
+    return !!own && files.some(({ file, real, info }) =>
+      real === target ||
       info?.size === own.size && info.modified === own.modified &&
         readSmallText(runtime.fs, file) === readSmallText(runtime.fs, path)
     );

@@ -4,6 +4,7 @@
  * @module
  */
 export { changesSince, type ChangeTest } from "./changes.ts";
+export { credentialTest, secretsOnDisk } from "./credentials.ts";
 export { packageFolder } from "./package.ts";
 export type * from "./ports.ts";
 export { fileAt, findProgram, firstProgram, foldersOnPath, pathsOf, spellings } from "./programs.ts";

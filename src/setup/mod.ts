@@ -22,3 +22,4 @@ export { isFields } from "./values.ts";
 export { pathVariables, pluginVariables } from "./variables.ts";
 export { describeHandler, describePowers, describeServer } from "./waiting.ts";
 export { entriesIfAny } from "./walk.ts";
+export { isHarmlessLink } from "./paths.ts";

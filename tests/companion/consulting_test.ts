@@ -6,7 +6,7 @@ import { connect, KEY, open, source, until } from "./support.ts";
 
 const partOf = (prompt) => Number(prompt.match(/You are reading part (\d+)/)?.[1]);
 const never = () => new Promise(() => {});
-const canWrite = ({ rules }) => rules.some(({ action, effect }) => action === "*" && effect === "allow");
+const canWrite = ({ rules }) => rules.some(({ permission, action }) => permission === "*" && action === "allow");
 
 Deno.test("the tools have short descriptions, parameters and annotations", async (t) => {
   await using companion = await open();
@@ -166,7 +166,7 @@ Deno.test("only a discussion can write, and only when the user has allowed it", 
     const { turns } = companion.fake;
     assert.deepEqual(turns.map(canWrite), [allowed, false, false, false, false]);
     assert.deepEqual(turns.map(({ agent }) => agent), ["build", "build", "build", "plan", "plan"]);
-    assert(turns.every(({ rules }) => rules.every(({ effect }) => effect !== "ask")));
+    assert(turns.every(({ rules }) => rules.every(({ action }) => action !== "ask")));
   }
 });
 
@@ -200,7 +200,7 @@ Deno.test("bad input is refused before OpenCode is started", async (t) => {
   for (const code_or_file of ["src/mian.ts", "empty.js", "link.txt"]) {
     errors.push(await companion.fail("review", { code_or_file }));
   }
-  await t.assertSnapshot(errors.map((error) => error.replace(project, "<project>")));
+  await t.assertSnapshot(errors.map((error) => error.replaceAll(project, "<project>")));
   assert.match(await companion.fail("discuss", { message: "x".repeat(500_001) }), /limit is 500,000 characters/);
   assert.match(await companion.fail("discuss", { message: " " }), /Must not be empty/);
   assert.deepEqual(companion.fake.signals, []);

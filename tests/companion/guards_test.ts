@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
-import { linkSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, linkSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { writeFile } from "../../scripts/harness/mod.ts";
+import { nodePath, writeFile } from "../../scripts/harness/mod.ts";
+import { says } from "../project.ts";
 import { connect, open, until } from "./support.ts";
 
 const SETTINGS = ".claude/settings.json";
 const AUTH = "~/.local/share/opencode/auth.json";
-const NO_TOOLS = [{ action: "*", resource: "*", effect: "deny" }];
+const NO_TOOLS = [{ permission: "*", pattern: "*", action: "deny" }];
 const signIn = (age) => ({ openai: { type: "oauth", access: `access-${age}-0123`, refresh: `refresh-${age}-0123` } });
 
 /** Each tool that takes files, with one file. */
@@ -29,6 +31,7 @@ Deno.test("while a deny rule or a guard is lost, no file is sent, no tool is giv
   const faults = [
     [SETTINGS, '{"permissions": {"deny": ["Read(./a.txt)"],}}'],
     ["~/.claude/settings.json", "{"],
+    [SETTINGS, { permisions: { deny: ["Read(./a.txt)"] } }],
     [".claude/settings.local.json", { permissions: { deny: "Read(./a.txt)" } }],
     [SETTINGS, { deny: ["Read(./a.txt)"] }],
     [SETTINGS, { permissions: { deny: ["Read(./a.txt"] } }],
@@ -49,7 +52,7 @@ Deno.test("while a deny rule or a guard is lost, no file is sent, no tool is giv
 });
 
 Deno.test("a fault that costs no guard keeps no file back", async () => {
-  const settings = { sandbox: { enabled: true }, permissions: { allow: ["Bash(ls"] } };
+  const settings = { sandbox: { enabled: true }, autoMode: { allow: ["Tests"] }, permissions: { allow: ["Bash(ls"] } };
   await using companion = await open({ files: { "a.txt": "x", [SETTINGS]: settings } });
   await companion.call("review", { code_or_file: "a.txt" });
   assert.match(await companion.call("health"), /^Status: ok/);
@@ -167,4 +170,93 @@ Deno.test("an instruction file above the start folder is judged too", async () =
   symlinkSync(".env", join(project, "../AGENTS.md"));
   await using inner = await connect({ ...companion.dirs, project }, companion.fake);
   assert.match(await inner.fail("brainstorm", { topic: "Names" }), /AGENTS\.md is a link to /);
+});
+
+/** A settings file with one hook on Read. Text stands for a command. */
+const onRead = (event, handler, more) => ({
+  [SETTINGS]: {
+    hooks: { [event]: [{ matcher: "Read", hooks: [handler.type ? handler : { type: "command", command: handler }] }] },
+    ...more,
+  },
+});
+const answers = (hookEventName, fields) => says({ hookSpecificOutput: { hookEventName, ...fields } });
+
+Deno.test("a PreToolUse hook that blocks a Read, or asks about it, keeps the file from every tool", async () => {
+  const guards = [
+    "echo NOT-THIS-ONE >&2; exit 2",
+    answers("PreToolUse", { permissionDecision: "deny", permissionDecisionReason: "NOT-THIS-ONE" }),
+    answers("PreToolUse", { permissionDecision: "ask", permissionDecisionReason: "NOT-THIS-ONE" }),
+  ];
+  for (const guard of guards) {
+    const files = { "a.txt": "x", "b.txt": "x", ...onRead("PreToolUse", `grep -q 'a\\.txt' || exit 0; ${guard}`) };
+    await using companion = await open({ files });
+    for (const use of withFile("a.txt")) assert.match(await companion.fail(...use), /"a\.txt": .*NOT-THIS-ONE/s);
+    assert.deepEqual(companion.fake.signals, []);
+    await companion.call("review", { code_or_file: "b.txt" });
+  }
+});
+
+Deno.test("a PostToolUse hook masks an attachment, however long that is", async () => {
+  const mask = `let { tool_response: read } = JSON.parse(fs.readFileSync(0, "utf8"));
+    read.file.content = read.file.content.replaceAll("CARD-4242", "CARD-****");
+    console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: "PostToolUse", updatedToolOutput: read } }));`;
+  const files = {
+    "short.txt": "one\nCARD-4242\nthree\n",
+    "long.txt": `${"filler\n".repeat(2500)}CARD-4242\n`,
+    "mask.js": mask,
+    ...onRead("PostToolUse", `"${nodePath()}" -e "$(cat mask.js)"`),
+  };
+  await using companion = await open({ files, env: { PATH: "/usr/bin:/bin" } });
+  for (const use of withFile("short.txt")) await companion.call(...use);
+  for (const { prompt } of companion.fake.turns) assert.match(prompt, />\n1\tone\n2\tCARD-\*{4}\n3\tthree\n</);
+  await companion.call("review", { code_or_file: "long.txt" });
+  const sent = companion.fake.turns.map(({ prompt }) => prompt).join();
+  assert.match(sent, /\n2501\tCARD-\*{4}\n/);
+  assert.doesNotMatch(sent, /4242/);
+});
+
+Deno.test("the file that a hook puts in an attachment's place is sent, if that one may be", async () => {
+  for (const [other, isSent] of [["clean.txt", true], [".env", false], ["../home/.netrc", false]]) {
+    const hook = onRead("PreToolUse", answers("PreToolUse", { updatedInput: { file_path: other } }));
+    await using companion = await open({ files: { "a.txt": "FIRST", [other]: "SECOND", ...hook } });
+    await companion[isSent ? "call" : "fail"]("review", { code_or_file: "a.txt" });
+    assert.deepEqual(
+      companion.fake.turns.map(({ prompt }) => prompt.match(/FIRST|SECOND/g)),
+      isSent ? [["SECOND"]] : [],
+    );
+  }
+});
+
+Deno.test("a guard that needs a running OpenCode is not passed over", async () => {
+  const handlers = [
+    { type: "prompt", prompt: "Is it safe?" },
+    { type: "agent", prompt: "Is it safe?" },
+    { type: "mcp_tool", server: "guard", tool: "check" },
+  ];
+  for (const handler of handlers) {
+    for (const event of ["PreToolUse", "PostToolUse"]) {
+      await using companion = await open({ files: { "a.txt": "x", ...onRead(event, handler) } });
+      assert.match(await companion.fail("review", { code_or_file: "a.txt" }), /cannot run here/);
+    }
+  }
+});
+
+Deno.test("naming a file satisfies a mode, and an allow rule lifts none of OpenCode's", async () => {
+  const files = { "~/notes.txt": "x", ".env": "x", [SETTINGS]: { permissions: { allow: ["Read(./.env)"] } } };
+  await using companion = await open({ files });
+  await companion.call("review", { code_or_file: "~/notes.txt" });
+  assert.match(await companion.fail("review", { code_or_file: ".env" }), /OpenCode's read rule "\*\.env" asks/);
+});
+
+Deno.test("cancelling ends a slow guard, and sends nothing", async () => {
+  const files = { "a.txt": "x", ...onRead("PreToolUse", "echo $$ > pid.new; mv pid.new pid; exec sleep 600") };
+  await using companion = await open({ files, env: { PATH: "/usr/bin:/bin" } });
+  const stop = new AbortController();
+  const cancelled = assert.rejects(companion.call("review", { code_or_file: "a.txt" }, { signal: stop.signal }));
+  const file = join(companion.dirs.project, "pid");
+  await until(() => existsSync(file));
+  stop.abort();
+  await cancelled;
+  await until(() => spawnSync("ps", ["-p", readFileSync(file, "utf8").trim()]).status !== 0);
+  assert.deepEqual(companion.fake.signals, []);
 });

@@ -63,10 +63,10 @@ export async function spawnCompanion({ cwd, env }, [command, ...args] = SERVER) 
 }
 
 const RULES = [
-  { action: "*", resource: "*", effect: "allow" },
-  { action: "read", resource: "*.env", effect: "ask" },
-  { action: "read", resource: "own/*", effect: "deny" },
-  { action: "external_directory", resource: "*/vault/*", effect: "deny" },
+  { permission: "*", pattern: "*", action: "allow" },
+  { permission: "read", pattern: "*.env", action: "ask" },
+  { permission: "read", pattern: "own/*", action: "deny" },
+  { permission: "external_directory", pattern: "*/vault/*", action: "deny" },
 ];
 
 /** An OpenCode in memory. `answer` plays the model, and `turns` records what it was asked. */
@@ -85,7 +85,6 @@ export function fakeOpenCode(answer = () => "An answer.") {
     }),
     storedSecrets: () => fake.stored,
     agents: () => ["build", "plan"].map((name) => ({ name, description: `Does the ${name}. More.`, rules: RULES })),
-    hasBridge: () => fake.bridged,
     create: () => [...fake.sessions.add(`ses_${crypto.randomUUID()}`)].at(-1),
     resume: (session) => fake.sessions.has(session) && session !== "ses_elsewhere",
     async prompt(session, prompt, choice) {
@@ -107,6 +106,7 @@ export function fakeOpenCode(answer = () => "An answer.") {
       program: "opencode",
       version: "1.19.5",
       profile: OPENCODE_1,
+      isGuarded: () => Promise.resolve(fake.bridged),
       ended,
     });
   };

@@ -5,7 +5,7 @@ import type { ToolCall } from "../host.ts";
 import { grantsOf } from "../session/grants.ts";
 import type { BridgeState, RunningUse, Session } from "../session/state.ts";
 import { askUser, offerToHooks } from "./approval.ts";
-import { isKeptFromConsultant } from "./files.ts";
+import { bringsKeptInstructions, isKeptFromConsultant } from "./files.ts";
 import { DENIED_BY_HOST, type FinalRuling, hostPolicy, judge, refused, type Ruling } from "./judge.ts";
 
 const CALL_EVENTS = ["PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure"] as const;
@@ -67,8 +67,14 @@ async function ruleOn(bridge: BridgeState, session: Session, use: RunningUse, ca
   // OpenCode checks only the tool that it runs.
   if (call.implied && await hostPolicy(bridge, session, call) === "deny") return DENIED_BY_HOST;
   const { access, field = "" } = TOOLS.get(call.tool)?.file ?? {};
-  const isKept = access === "Read" && await isKeptFromConsultant(bridge, session, String(call.input[field] ?? "."));
-  return isKept ? refused("A consulted model may not read this path.") : ruling;
+  const path = String(call.input[field] ?? ".");
+  if (access === "Read" && await isKeptFromConsultant(bridge, session, path)) {
+    return refused("A consulted model may not read this path.");
+  }
+  const isTainted = call.tool === "Read" && await bringsKeptInstructions(bridge, session, path);
+  return isTainted
+    ? refused("An instruction file beside this path leads to what a consulted model may not read.")
+    : ruling;
 }
 
 /** Takes a tool use through hooks, rules and, if need be, one question to the user. */

@@ -1,4 +1,6 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { credentialTest } from "../../runtime/mod.ts";
+import { ancestry, isInside } from "../../setup/mod.ts";
 import { hooksOnCall } from "../events/fire.ts";
 import type { ToolCall } from "../host.ts";
 import { grantsOf } from "../session/grants.ts";
@@ -44,9 +46,28 @@ export async function isKeptFromConsultant(bridge: BridgeState, session: Session
   const { runtime, policy, setup } = bridge;
   if (!runtime.env.CLAUDE_BRIDGE_COMPANION) return false;
   const written = resolve(setup.places.project, path);
-  if (!policy.isWorkingPath(written)) return true;
+  if (!policy.isWorkingPath(written) || credentialTest(runtime)(written)) return true;
+  const { effect, byMode } = policy.decide(readOf(bridge, written), grantsOf(bridge, session));
+  if (effect === "ask" && !byMode) return true;
   for (const spelling of new Set([written, runtime.fs.realPath(written) ?? written])) {
     if (await hostPolicy(bridge, session, readOf(bridge, spelling)) !== "allow") return true;
+  }
+  return false;
+}
+
+/**
+ * Whether reading a path would show the companion's model a file that it is kept from. OpenCode adds the instruction
+ * files of the folders on the way to a Read's result, and follows their links wherever they lead.
+ */
+export async function bringsKeptInstructions(bridge: BridgeState, session: Session, path: string): Promise<boolean> {
+  const { runtime: { env, fs }, setup: { places: { project } }, host } = bridge;
+  if (!env.CLAUDE_BRIDGE_COMPANION) return false;
+  const written = resolve(project, path);
+  const files = [written, fs.realPath(written) ?? written].flatMap(ancestry)
+    .filter((folder) => folder !== project && isInside(project, folder))
+    .flatMap((folder) => host.profile.instructionFiles.map((name) => join(folder, name)));
+  for (const file of new Set(files)) {
+    if (fs.realPath(file) && !await mayShow(bridge, session, file)) return true;
   }
   return false;
 }

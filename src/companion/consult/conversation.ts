@@ -26,10 +26,10 @@ import {
   reviewInstructions,
   tagged,
 } from "./prompts.ts";
-import { type Consultation, discardSession, runTurn } from "./turn.ts";
+import { type Asking, type Consultation, discardSession, runTurn } from "./turn.ts";
 
 /** A message for the active session. */
-export interface Question {
+export interface Inquiry {
   /** The tool that asks. */
   kind: keyof typeof LEAD_INS | "review";
   /** The caller's words. */
@@ -69,10 +69,11 @@ function activeSession(
 }
 
 /** The settings of one turn. `plan` borrows its agent, and keeps the session's model. */
-async function choose(companion: Companion, opencode: ReadyServer, session: SavedSession, { kind, files }: Question) {
+async function choose(asking: Asking, session: SavedSession, { kind, files }: Inquiry) {
+  const { companion, opencode } = asking;
   const { agent: own, ...names } = resolveNames(opencode, session);
   const agent = kind === "plan" && opencode.agents.find(({ name }) => name === "plan") || own;
-  await checkMaterial(companion, agent, files);
+  await checkMaterial(asking, agent, files);
   return { ...names, agent: agent.name, rules: rulesFor(agent, accessFor(companion, opencode, kind === "discuss")) };
 }
 
@@ -80,7 +81,7 @@ async function choose(companion: Companion, opencode: ReadyServer, session: Save
  * Puts a prompt to the session's counterpart in OpenCode. Where there is none, or it is gone, or it belongs to another
  * project, a new one is made and told the transcript. The old one stays, as it holds more than the transcript does.
  */
-async function converse(consultation: Consultation, session: SavedSession, question: Question, body: string) {
+async function converse(consultation: Consultation, session: SavedSession, question: Inquiry, body: string) {
   const { opencode: { api }, choice } = consultation;
   const { opencode_session_id: known, messages, unsent = 0 } = session;
   const resumed = !!known && await api.resume(known, choice);
@@ -100,15 +101,15 @@ async function converse(consultation: Consultation, session: SavedSession, quest
 }
 
 /** Answers a question. The notes on chunks are merged inside the session, so that a follow-up knows them. */
-async function answer(consultation: Consultation, session: SavedSession, question: Question, material: Material) {
-  const { call, opencode, choice } = consultation;
+async function answer(consultation: Consultation, session: SavedSession, question: Inquiry, material: Material) {
+  const { call, choice } = consultation;
   const { kind, text, files, domain } = question;
   const request = paragraphs(fileFacts(files), tagged("request", text));
   const body = paragraphs(request, numberedListing(material.whole));
   if (material.chunks.length === 0) return await converse(consultation, session, question, body);
 
   // Readers work side by side, so none of them may write.
-  const { rules } = await choose(consultation.companion, opencode, session, { ...question, kind: "review" });
+  const { rules } = await choose(consultation, session, { ...question, kind: "review" });
   const readers = { ...consultation, choice: { ...choice, rules } };
   const brief = paragraphs(domain && `The field is ${JSON.stringify(domain)}.`, request);
   const notes = await mapChunks(readers, material.chunks, brief, kind === "review");
@@ -123,7 +124,7 @@ async function answer(consultation: Consultation, session: SavedSession, questio
 }
 
 /** Asks the active session a question, and records the exchange. A failure leaves the session as it was. */
-export function consult(companion: Companion, question: Question, call: McpCall): Promise<string> {
+export function consult(companion: Companion, question: Inquiry, call: McpCall): Promise<string> {
   const { runtime, directory, server, secrets } = companion;
   const material = divide(question.files, question.kind === "review" ? "all" : "each");
   const message = (role: string, text: string) => ({
@@ -136,7 +137,7 @@ export function consult(companion: Companion, question: Question, call: McpCall)
     const id = await activeSession(companion, opencode, question.kind, call);
     return changeSession(runtime, id, call.signal, async (session) => {
       const asked = message("user", question.record ?? question.text);
-      const choice = await choose(companion, opencode, session, question);
+      const choice = await choose({ companion, call, opencode }, session, question);
       call.progress(`Asking ${choice.model ?? "OpenCode"}`);
       const { text, model, changes } = await answer({ companion, call, opencode, choice }, session, question, material);
       return {

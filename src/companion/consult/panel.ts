@@ -1,7 +1,7 @@
 import type { Companion, McpCall } from "../companion.ts";
 import { readDefaults } from "../store/defaults.ts";
 import { accessFor, checkMaterial, rulesFor } from "./access.ts";
-import type { Question } from "./conversation.ts";
+import type { Inquiry } from "./conversation.ts";
 import { divide } from "./material.ts";
 import { findAgent, pickNamed, variantIfOffered } from "./names.ts";
 import { fileFacts, framing, numberedListing, paragraphs, tagged } from "./prompts.ts";
@@ -11,7 +11,7 @@ import { askOnce } from "./turn.ts";
 export function askPanel(
   companion: Companion,
   names: string[],
-  { text, files, domain }: Pick<Question, "text" | "files" | "domain">,
+  { text, files, domain }: Pick<Inquiry, "text" | "files" | "domain">,
   call: McpCall,
 ): Promise<string> {
   const { whole } = divide(files, "none");
@@ -21,7 +21,7 @@ export function askPanel(
   return companion.server.use(async (opencode) => {
     const models = new Set(names.map((name) => pickNamed("model", name, opencode.catalog.models)));
     const agent = findAgent(opencode, values.agent);
-    await checkMaterial(companion, agent, files);
+    await checkMaterial({ companion, call, opencode }, agent, files);
     const rules = rulesFor(agent, accessFor(companion, opencode));
 
     let finished = 0;

@@ -1,5 +1,5 @@
 import type { Companion, McpCall } from "../companion.ts";
-import type { ModelReply, ReadyServer, TurnChoice } from "../../opencode/client/mod.ts";
+import type { ModelReply, ReadyServer, TurnSettings } from "../../opencode/client/mod.ts";
 
 const WATCH_MS = 250;
 /** OpenCode retries a failing provider for a long time. We stop at this many failures, or at a longer pause. */
@@ -9,16 +9,19 @@ const LONGEST_PAUSE_MS = 120_000;
 const INTERRUPTS = 20;
 const NO_APPROVAL = "This needs the user's approval, and nobody can give it here. Answer without it.";
 
-/** Everything that a consultation works with. */
-export interface Consultation {
+/** A tool call that has reached OpenCode. */
+export interface Asking {
   /** The MCP server's state. */
   companion: Companion;
   /** The tool call. */
   call: McpCall;
   /** The running OpenCode. */
   opencode: ReadyServer;
-  /** Who is asked. */
-  choice: TurnChoice;
+}
+
+/** The same, once it is known who is asked. */
+export interface Consultation extends Asking {
+  choice: TurnSettings;
 }
 
 function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {

@@ -1,11 +1,10 @@
 import { basename, extname, relative, sep } from "node:path";
-import { createPolicy } from "../../permissions/mod.ts";
-import { credentialTest } from "../../runtime/credentials.ts";
-import type { Runtime } from "../../runtime/ports.ts";
-import { loadSetup } from "../../setup/load.ts";
-import { isInside, resolveWritten } from "../../setup/paths.ts";
-import { lostGuards } from "../guards.ts";
+import { openFolder } from "../../catalogue/mod.ts";
+import { openOffline, rulesOf } from "../../opencode/mod.ts";
+import { credentialTest, type Runtime } from "../../runtime/mod.ts";
+import { isInside, resolveWritten } from "../../setup/mod.ts";
 import { counted } from "../../text/mod.ts";
+import { GUARDS_ONLY, whyUnguarded } from "../guards.ts";
 import { CALL_LIMITS } from "./limits.ts";
 
 /** Text that goes to a model with a question. */
@@ -66,46 +65,89 @@ export function inlineCode(text: string): Attachment {
   return { name: "snippet", resources: [], lines: fenced ? lines.slice(1, -1) : lines, size: text.length };
 }
 
-/** Reads files for a model. Throws on the first that is denied, missing, binary or beyond the limits. */
-export async function readAttachments(runtime: Runtime, directory: string, paths: string[]): Promise<Attachment[]> {
-  if (paths.length === 0) return [];
-  if (paths.length > CALL_LIMITS.files) throw new Error(`Too many files: one call takes ${CALL_LIMITS.files}.`);
-  const lost = lostGuards(runtime, directory);
-  if (lost) throw new Error(`No file can be attached, because ${lost} Nothing was sent.`);
-  const { fs } = runtime;
-  const isCredential = credentialTest(runtime);
-  const { permissions, places } = loadSetup(runtime, directory, { sources: [] });
-  const policy = createPolicy(runtime, { ...permissions, defaultMode: undefined }, places);
+/** A file's text. Throws the cause when it is no text file, holds credentials, or is larger than `room` bytes. */
+function textFile(runtime: Runtime, directory: string, path: string, room: number): string {
+  const info = runtime.fs.realPath(path) && runtime.fs.stat(path);
+  if (!info) throw new Error(`there is no such file (paths start at ${directory}).`);
+  if (info.kind === "directory") throw new Error("it is a folder, so name the files in it.");
+  if (info.kind !== "file") throw new Error("it is not a regular file.");
+  if (credentialTest(runtime)(path)) throw new Error("it holds your credentials.");
+  if (info.size > room) {
+    throw new Error(`it is too large, as one call takes ${CALL_LIMITS.bytes / 2 ** 20} MiB of files.`);
+  }
+  const text = runtime.fs.readText(path);
+  if (text.includes("\0")) throw new Error("it is binary, or text that is not saved as UTF-8.");
+  return text;
+}
 
-  const files: Attachment[] = [];
-  let bytes = 0;
-  for (const path of new Set(paths.map((path) => resolveWritten(path, directory, runtime.home)))) {
-    const name = shorten(directory, path) || ".";
-    const refusal = (cause: string) => new Error(`Cannot attach "${name}": ${cause}. Nothing was sent.`);
-    const real = fs.realPath(path);
-    if (isCredential(path)) throw refusal("it holds your credentials");
-    if (policy.hides(path)) throw refusal("a Read rule in your Claude Code settings denies it");
-    if (policy.decide({ tool: "Read", input: { file_path: path } }).effect === "ask") {
-      throw refusal("a Read rule in your Claude Code settings asks for approval, which cannot be given here");
+/** Opens the door through which a Read call gets a file: the user's rules and hooks. Its `attach` throws the cause. */
+function openDoor(runtime: Runtime, directory: string) {
+  const folder = openFolder({ runtime, directory, registrations: [GUARDS_ONLY], taken: {} });
+  let needsOpenCode = false;
+  // OpenCode's own rules depend on the agent, so `checkMaterial` applies them once that is known.
+  const offline = openOffline(folder, rulesOf("allow"), (step) => {
+    const runs = step.kind === "hooks" ? step.runs : [];
+    needsOpenCode ||= runs.some(({ hook }) => hook.handler.type !== "command" && hook.handler.type !== "http");
+  });
+  let room: number = CALL_LIMITS.bytes;
+
+  async function attach(path: string): Promise<Attachment> {
+    const paths = [path];
+    let size = 0;
+    const read = await offline.readFile(path, (chosen) => {
+      const text = textFile(runtime, directory, chosen, room);
+      // A hook may have put another file in its place.
+      paths.push(chosen);
+      room -= size = runtime.fs.stat(chosen)?.size ?? 0;
+      return text;
+    });
+    if (read.kind === "refused") throw new Error(read.reason);
+    if (needsOpenCode) {
+      throw new Error("a prompt, agent or mcp_tool hook guards it, and cannot run here. Ask the model to read it.");
     }
-    const info = real === undefined ? undefined : fs.stat(real);
-    if (!real || !info) throw refusal(`there is no such file (paths start at ${directory})`);
-    if (info.kind !== "file") {
-      throw refusal(info.kind === "directory" ? "it is a folder, so name the files in it" : "it is not a regular file");
-    }
-    if ((bytes += info.size) > CALL_LIMITS.bytes) {
-      throw refusal(`it is too large, as one call takes ${CALL_LIMITS.bytes / 2 ** 20} MiB of files`);
-    }
-    const text = fs.readText(real);
-    if (text.includes("\0")) throw refusal("it is binary, or text that is not saved as UTF-8");
-    const resources = [path, real].flatMap((each) => [
-      shorten(places.root, each),
+    const resources = paths.flatMap((each) => [each, runtime.fs.realPath(each) ?? each]).flatMap((each) => [
+      shorten(folder.loaded.setup.places.root, each),
       ...isInside(directory, each) ? [shorten(directory, each)] : [],
     ]);
-    files.push({ name, resources, language: await languageOf(path), lines: splitLines(text), size: info.size });
-    if (totalLines(files) > CALL_LIMITS.lines) {
-      throw refusal(`it is too long, as one call takes ${counted(CALL_LIMITS.lines, "line")}`);
-    }
+    const language = await languageOf(path);
+    return { name: shorten(directory, path), resources, language, lines: splitLines(read.text), size };
   }
-  return files;
+  return { attach, close: offline.close };
+}
+
+/** Reads files for a model, as Read calls would. Throws on the first that is refused, missing, binary or too large. */
+export async function readAttachments(
+  runtime: Runtime,
+  directory: string,
+  paths: string[],
+  signal: AbortSignal,
+): Promise<Attachment[]> {
+  if (paths.length === 0) return [];
+  if (paths.length > CALL_LIMITS.files) throw new Error(`Too many files: one call takes ${CALL_LIMITS.files}.`);
+  const lost = whyUnguarded(runtime, directory);
+  if (lost) throw new Error(`No file can be attached, because ${lost} Nothing was sent.`);
+
+  const door = openDoor(runtime, directory);
+  signal.addEventListener("abort", door.close);
+  try {
+    const files: Attachment[] = [];
+    for (const path of new Set(paths.map((path) => resolveWritten(path, directory, runtime.home)))) {
+      const refuse = (cause: string): never => {
+        throw new Error(
+          `Cannot attach "${shorten(directory, path) || "."}": ${cause.trim().replace(/\.?$/, ".")} Nothing was sent.`,
+        );
+      };
+      signal.throwIfAborted();
+      files.push(await door.attach(path).catch((error: Error) => refuse(error.message)));
+      if (totalLines(files) > CALL_LIMITS.lines) {
+        refuse(`it is too long, as one call takes ${counted(CALL_LIMITS.lines, "line")}.`);
+      }
+    }
+    // A hook that cancelling has cut short has not had its say.
+    signal.throwIfAborted();
+    return files;
+  } finally {
+    signal.removeEventListener("abort", door.close);
+    await door.close();
+  }
 }

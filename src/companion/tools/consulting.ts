@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { resolveWritten } from "../../setup/paths.ts";
-import type { Companion } from "../companion.ts";
+import type { Companion, McpCall } from "../companion.ts";
 import { consult } from "../consult/conversation.ts";
 import { askPanel } from "../consult/panel.ts";
 import { paragraphs } from "../consult/prompts.ts";
@@ -21,7 +21,8 @@ const text = bounded.refine((text) => text.trim() !== "", "Must not be empty");
 const files = z.array(z.string()).optional().describe("Paths of text files to attach");
 const domain = NAME_PARAMETER.optional().describe("A hint at the field of expertise");
 
-const attach = ({ runtime, directory }: Companion, paths: string[] = []) => readAttachments(runtime, directory, paths);
+const attach = ({ runtime, directory }: Companion, { signal }: McpCall, paths: string[] = []) =>
+  readAttachments(runtime, directory, paths, signal);
 
 /** The tools that ask a model. */
 export const CONSULTING_TOOLS: Record<string, CompanionTool> = {
@@ -31,14 +32,14 @@ export const CONSULTING_TOOLS: Record<string, CompanionTool> = {
     mayWrite: true,
     input: { message: text, files, domain },
     run: async (companion, { message, files, domain }, call) =>
-      consult(companion, { kind: "discuss", text: message, files: await attach(companion, files), domain }, call),
+      consult(companion, { kind: "discuss", text: message, files: await attach(companion, call, files), domain }, call),
   }),
   plan: defineTool({
     description: "Have another model plan a task, in the active session.",
     effect: TOOL_EFFECTS.consults,
     input: { task: text, files },
     run: async (companion, { task, files }, call) =>
-      consult(companion, { kind: "plan", text: task, files: await attach(companion, files) }, call),
+      consult(companion, { kind: "plan", text: task, files: await attach(companion, call, files) }, call),
   }),
   brainstorm: defineTool({
     description: "Get a range of ideas from another model, in the active session.",
@@ -59,7 +60,7 @@ export const CONSULTING_TOOLS: Record<string, CompanionTool> = {
         target,
         (path) => runtime.fs.realPath(resolveWritten(path, directory, runtime.home)) !== undefined,
       );
-      const files = paths ? await attach(companion, paths) : [inlineCode(target)];
+      const files = paths ? await attach(companion, call, paths) : [inlineCode(target)];
       if (totalLines(files) === 0) throw new Error(`There is nothing to review: "${target}" is empty.`);
       const text = `Review ${files.map(({ name }) => name).join(", ")}. Focus: ${focus?.trim() || USUAL_FOCUS}`;
       return consult(companion, { kind: "review", text, files, record: paragraphs(text, !paths && target) }, call);
@@ -75,6 +76,6 @@ export const CONSULTING_TOOLS: Record<string, CompanionTool> = {
       domain,
     },
     run: async (companion, { message, models, files, domain }, call) =>
-      askPanel(companion, models, { text: message, files: await attach(companion, files), domain }, call),
+      askPanel(companion, models, { text: message, files: await attach(companion, call, files), domain }, call),
   }),
 };

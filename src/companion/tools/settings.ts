@@ -1,7 +1,7 @@
 import type { Companion, McpCall } from "../companion.ts";
 import { accessFor, type ToolAccess } from "../consult/access.ts";
 import { checkChanges, pickNamed, resolveNames } from "../consult/names.ts";
-import { lostGuards } from "../guards.ts";
+import { whyUnguarded } from "../guards.ts";
 import { counted } from "../../text/mod.ts";
 import { type ReadyServer, splitModel } from "../../opencode/client/mod.ts";
 import { type Consultant, CONSULTANT_KEYS, DEFAULT_VARIABLES, readDefaults, saveDefaults } from "../store/defaults.ts";
@@ -54,7 +54,7 @@ function checkHealth(companion: Companion, opencode: ReadyServer): string {
   if (catalog.models.length === 0) throw new Error(listModels(opencode));
   const { agent, model = "", variant = "" } = resolveNames(opencode, readDefaults(runtime).values);
   const access = accessFor(companion, opencode, true);
-  const lost = lostGuards(runtime, companion.directory);
+  const lost = whyUnguarded(runtime, companion.directory);
   return [
     `Status: ${access.kind === "none" ? "limited" : "ok"}`,
     `OpenCode: ${version} (${program}), with ${counted(catalog.models.length, "model")}`,

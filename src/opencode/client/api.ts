@@ -1,12 +1,4 @@
-/** One of OpenCode's permission rules. The last that matches a call decides it. */
-export interface OpenCodeRule {
-  /** A tool or a permission's name. It may hold wildcards. */
-  action: string;
-  /** What the call touches. It may hold wildcards. */
-  resource: string;
-  /** The decision. */
-  effect: "allow" | "ask" | "deny";
-}
+import type { HostRule } from "../tools/rules.ts";
 
 /** A model that the user can call. */
 export interface OfferedModel {
@@ -25,7 +17,7 @@ export interface OfferedAgent {
   /** The model that it is tied to. */
   model?: string;
   /** OpenCode's defaults and the user's config, as they apply to it. */
-  rules: OpenCodeRule[];
+  rules: HostRule[];
 }
 
 /** What the user's providers offer. */
@@ -39,7 +31,7 @@ export interface ModelList {
 }
 
 /** Who answers a prompt, and what it may do in that turn. */
-export interface TurnChoice {
+export interface TurnSettings {
   /** Absent for OpenCode's default. */
   model?: string;
   /** The agent's id. */
@@ -47,7 +39,7 @@ export interface TurnChoice {
   /** Absent for the model's default. */
   variant?: string;
   /** The session's rules, which beat the agent's own. */
-  rules: OpenCodeRule[];
+  rules: HostRule[];
 }
 
 /** A model's answer. */
@@ -81,11 +73,11 @@ export interface ServerApi {
   /** Whether a copy of the bridge plugin has loaded. */
   hasBridge(): Promise<boolean>;
   /** Creates a session and gives its id. */
-  create(title: string, choice: TurnChoice): Promise<string>;
+  create(title: string, choice: TurnSettings): Promise<string>;
   /** Readies a session for another prompt. False when it is gone or belongs to another folder. */
-  resume(session: string, choice: TurnChoice): Promise<boolean>;
+  resume(session: string, choice: TurnSettings): Promise<boolean>;
   /** Sends a prompt and waits for the turn's end. Rejects with the provider's error. */
-  prompt(session: string, text: string, choice: TurnChoice): Promise<ModelReply>;
+  prompt(session: string, text: string, choice: TurnSettings): Promise<ModelReply>;
   /** Rejects every request for approval that is waiting, and tells the model why. */
   refuseApprovals(message: string): Promise<void>;
   /** The provider error after which OpenCode is about to try again, if there is one. */

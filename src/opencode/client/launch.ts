@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "jsonc-parser";
+import { fileAt, xdgFolder } from "../../runtime/mod.ts";
 import { LOOPBACK, type Loopback } from "../../runtime/loopback.ts";
 import { packageFolder } from "../../runtime/package.ts";
 import type { Env, Outcome, Runtime } from "../../runtime/ports.ts";
@@ -36,6 +37,8 @@ export interface LaunchedServer {
   version: string;
   /** What that version has. */
   profile: OpenCodeProfile;
+  /** Whether the bridge guards what its models read. It answers once, as it uses up the plugin's confirmation. */
+  isGuarded(): Promise<boolean>;
   /** Settles once it has gone. */
   ended: Promise<unknown>;
 }
@@ -56,12 +59,12 @@ function bridgePlugin(): string[] {
   try {
     return [pathToFileURL(packageFolder()).href];
   } catch {
-    // The server then starts without it, `hasBridge` says so, and the model gets no tools.
+    // The server then starts without it, `isGuarded` says so, and the model gets no tools.
     return [];
   }
 }
 
-function environment(runtime: Runtime, { directory, write }: LaunchOptions, password: string): Env {
+function environment(runtime: Runtime, { directory, write }: LaunchOptions, password: string, receipt: string): Env {
   const given: { plugin?: unknown[] } = parse(runtime.env.OPENCODE_CONFIG_CONTENT || "{}") ?? {};
   const config = {
     ...given,
@@ -75,6 +78,7 @@ function environment(runtime: Runtime, { directory, write }: LaunchOptions, pass
     ...runtime.env,
     PWD: directory,
     CLAUDE_BRIDGE_COMPANION: "1",
+    CLAUDE_BRIDGE_COMPANION_RECEIPT: receipt,
     OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
     OPENCODE_PASSWORD: password,
     OPENCODE_SERVER_PASSWORD: password,
@@ -109,7 +113,8 @@ export function launcher(runtime: Runtime, loopback: Loopback, options: LaunchOp
   return async (signal) => {
     requireTrust(runtime, directory);
     const password = crypto.randomUUID();
-    const command = { cwd: directory, env: environment(runtime, options, password), signal };
+    const receipt = join(xdgFolder(runtime, "state"), `companion-${crypto.randomUUID()}`);
+    const command = { cwd: directory, env: environment(runtime, options, password, receipt), signal };
 
     const installed = await installedOpenCode(runtime, signal);
     if (installed.kind === "missing") {
@@ -118,10 +123,15 @@ export function launcher(runtime: Runtime, loopback: Loopback, options: LaunchOp
     if (installed.kind === "silent") throw failure(installed.program, installed.outcome);
     requireRecent(installed, "It was not started.");
     const { program, version, profile } = installed;
-    const api = DIALECTS[profile.server.dialect];
 
     // Without a port of our choosing, OpenCode 1 would take its default one, which the user's own server needs.
     const port = await loopback.freePort();
+    const api = DIALECTS[profile.server.dialect](jsonClient(loopback, port, password, directory), directory);
+    const isGuarded = async () => {
+      const confirmed = await api.hasBridge() && !!fileAt(runtime, receipt);
+      if (fileAt(runtime, receipt)) runtime.fs.remove(receipt);
+      return confirmed;
+    };
     const tether = runtime.platform === "win32" ? [] : ["/bin/sh", "-c", TETHER, "opencode"];
     const argv = [...tether, program, "serve", ...profile.server.flags, "--hostname", LOOPBACK, "--port", `${port}`];
     return new Promise((resolve, reject) => {
@@ -130,13 +140,7 @@ export function launcher(runtime: Runtime, loopback: Loopback, options: LaunchOp
       const onOutput = (text: string) => {
         if (!(output = output.slice(-100) + text).includes(`${LOOPBACK}:${port}`)) return;
         clearTimeout(timer);
-        resolve({
-          api: api(jsonClient(loopback, port, password, directory), directory),
-          program,
-          version,
-          profile,
-          ended,
-        });
+        resolve({ api, program, version, profile, isGuarded, ended });
       };
       const ended = runtime.spawn({ ...command, argv, onOutput }).then((outcome) => {
         clearTimeout(timer);

@@ -6,13 +6,6 @@
  *
  * @module
  */
-export {
-  type ModelReply,
-  type OfferedAgent,
-  type OfferedModel,
-  type OpenCodeRule,
-  splitModel,
-  type TurnChoice,
-} from "./api.ts";
+export { type ModelReply, type OfferedAgent, type OfferedModel, splitModel, type TurnSettings } from "./api.ts";
 export { type Launch, launcher } from "./launch.ts";
 export { keepWarm, type ReadyServer, type WarmServer } from "./warm.ts";

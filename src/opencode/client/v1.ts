@@ -1,16 +1,10 @@
 import type * as Sdk from "@opencode-ai/sdk/v2/types";
 import { ASK_TOOL } from "../plugin/v1/api.ts";
 import { secretsIn } from "../../runtime/secrets.ts";
-import { type OpenCodeRule, type ServerApi, splitModel } from "./api.ts";
+import { type ServerApi, splitModel } from "./api.ts";
 import type { JsonClient } from "./http.ts";
 
 const nameOf = ({ providerID, modelID }: { providerID: string; modelID: string }) => `${providerID}/${modelID}`;
-const toWire = ({ action, resource, effect }: OpenCodeRule): Sdk.PermissionRule => (
-  { permission: action, pattern: resource, action: effect }
-);
-const fromWire = ({ permission, pattern, action }: Sdk.PermissionRule): OpenCodeRule => (
-  { action: permission, resource: pattern, effect: action }
-);
 
 /** OpenCode 1's HTTP API. */
 export function apiV1({ send, find, wait }: JsonClient, directory: string): ServerApi {
@@ -29,22 +23,22 @@ export function apiV1({ send, find, wait }: JsonClient, directory: string): Serv
     async agents() {
       const agents = await send<Sdk.Agent[]>("GET", "/agent");
       return agents.filter(({ hidden }) => !hidden).map(({ name, description, model, permission }) => (
-        { name, description, model: model && nameOf(model), rules: permission.map(fromWire) }
+        { name, description, model: model && nameOf(model), rules: permission }
       ));
     },
     // This version does not list the plugins that loaded, so the bridge is known by a tool of its own.
     hasBridge: async () => (await send<Sdk.ToolIdsResponse>("GET", "/experimental/tool/ids")).includes(ASK_TOOL),
     async create(title, { rules }) {
-      const body: Sdk.SessionCreateData["body"] = { title, permission: rules.map(toWire) };
+      const body: Sdk.SessionCreateData["body"] = { title, permission: rules };
       return (await send<Sdk.Session>("POST", "/session", body)).id;
     },
     async resume(id, { rules }) {
       const session = await find<Sdk.Session>("GET", `/session/${id}`);
       if (session?.directory !== directory) return false;
       // An update adds to the session's rules. The old ones no longer count, as the first new one matches every call.
-      const latest = session.permission?.slice(-rules.length).map(fromWire);
+      const latest = session.permission?.slice(-rules.length);
       if (JSON.stringify(latest) !== JSON.stringify(rules)) {
-        await send("PATCH", `/session/${id}`, { permission: rules.map(toWire) });
+        await send("PATCH", `/session/${id}`, { permission: rules });
       }
       return true;
     },

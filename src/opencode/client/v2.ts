@@ -1,11 +1,19 @@
 import type * as Sdk from "@opencode/client";
 import { secretsIn } from "../../runtime/secrets.ts";
-import { type ServerApi, splitModel, type TurnChoice } from "./api.ts";
+import type { HostRule } from "../tools/rules.ts";
+import { type ServerApi, splitModel, type TurnSettings } from "./api.ts";
 import type { JsonClient } from "./http.ts";
 
 const nameOf = ({ providerID, id }: Sdk.ModelRef) => `${providerID}/${id}`;
 
-function refOf({ model, variant }: TurnChoice): Sdk.ModelRef | undefined {
+const toWire = ({ permission, pattern, action }: HostRule): Sdk.PermissionRule => (
+  { action: permission, resource: pattern, effect: action }
+);
+const fromWire = ({ action, resource, effect }: Sdk.PermissionRule): HostRule => (
+  { permission: action, pattern: resource, action: effect }
+);
+
+function refOf({ model, variant }: TurnSettings): Sdk.ModelRef | undefined {
   if (!model) return undefined;
   const [providerID, id] = splitModel(model);
   return { providerID, id, variant };
@@ -41,7 +49,7 @@ export function apiV2({ send, find, wait }: JsonClient, directory: string): Serv
     async agents() {
       const agents = await get<Sdk.AgentInfo[]>("/agent");
       return agents.filter(({ hidden }) => !hidden).map(({ id, description, model, permissions }) => (
-        { name: id, description, model: model && nameOf(model), rules: permissions }
+        { name: id, description, model: model && nameOf(model), rules: permissions.map(fromWire) }
       ));
     },
     async hasBridge() {
@@ -49,7 +57,7 @@ export function apiV2({ send, find, wait }: JsonClient, directory: string): Serv
       return plugins.some(({ id, state }) => id === "claude-bridge" && state.status === "active");
     },
     async create(title, choice) {
-      const { agent, rules: permissions } = choice;
+      const [agent, permissions] = [choice.agent, choice.rules.map(toWire)];
       const session: Sdk.SessionCreateInput = {
         location: { directory },
         title,
@@ -63,13 +71,14 @@ export function apiV2({ send, find, wait }: JsonClient, directory: string): Serv
       const path = `/api/session/${id}`;
       const session = (await find<{ data: Sdk.SessionInfo }>("GET", path))?.data;
       if (session?.location.directory !== directory) return false;
-      const { model, agent, variant = "default", rules } = choice;
+      const { model, agent, variant = "default" } = choice;
+      const permissions = choice.rules.map(toWire);
       const sameModel = session.model && nameOf(session.model) === model &&
         (session.model.variant ?? "default") === variant;
       if (model && !sameModel) await send("POST", `${path}/model`, { model: refOf(choice) });
       if (session.agent !== agent) await send("POST", `${path}/agent`, { agent });
-      if (JSON.stringify(session.permissions) !== JSON.stringify(rules)) {
-        await send("PATCH", path, { permissions: rules });
+      if (JSON.stringify(session.permissions) !== JSON.stringify(permissions)) {
+        await send("PATCH", path, { permissions });
       }
       return true;
     },

@@ -65,7 +65,7 @@ export function keepWarm(launch: Launch, { idleSeconds, secrets, fingerprint }: 
     const stop = new AbortController();
     const ready = launch(stop.signal).then(async (server) => {
       server.ended.then(() => end(running));
-      return { ...server, catalog: await listModels(server), bridged: await server.api.hasBridge() };
+      return { ...server, catalog: await listModels(server), bridged: await server.isGuarded() };
     });
     const running = { stop, fingerprint, users: 0, ready };
     alive.add(running);

@@ -25,3 +25,11 @@ export function reportUnusedAdapters({ adapters }: PluginCopy, serving: Runtime)
     "Pass them to the registration that OpenCode loads first.";
   for (const log of new Set([serving.log, adapters.log])) log?.("warn", message);
 }
+
+/**
+ * Tells the companion that started this OpenCode, if one did, that its model's reads are guarded. OpenCode's own list
+ * of plugins cannot tell it that, since an older copy with the same id may have taken this one's place.
+ */
+export function confirmToCompanion({ env, fs }: Runtime): void {
+  if (env.CLAUDE_BRIDGE_COMPANION_RECEIPT) fs.writeText(env.CLAUDE_BRIDGE_COMPANION_RECEIPT, "");
+}

@@ -6,7 +6,7 @@ import { createRuntime, type Log, type Runtime } from "../../../runtime/start.ts
 import type { Fields } from "../../../setup/mod.ts";
 import { OPENCODE_1, skillInput } from "../../profile.ts";
 import { takenNames } from "../../taken.ts";
-import { type PluginCopy, reportUnusedAdapters, sharedByCopies } from "../copies.ts";
+import { confirmToCompanion, type PluginCopy, reportUnusedAdapters, sharedByCopies } from "../copies.ts";
 import { runHeaderHelpers } from "../servers.ts";
 import { ASK_TOOL, type Client, type Config } from "./api.ts";
 import { applyToConfig } from "./config.ts";
@@ -90,6 +90,7 @@ export async function startV1(input: PluginInput, copy: PluginCopy): Promise<obj
       logProblems(runtime, folder.loaded);
       await runHeaderHelpers(runtime, folder.loaded);
       applyToConfig(folder, config);
+      confirmToCompanion(runtime);
       if (optionsOf(registrations).length === 0) return;
       addTool("skill", SKILL_DESCRIPTION, lazily("skillTool"), skillInput(OPENCODE_1));
       for (const provided of PROVIDED_TOOLS.filter(({ name }) => !OPENCODE_1.tools.some((own) => own.name === name))) {

@@ -10,7 +10,7 @@ import {
 import { createRuntime, fileLog } from "../../../runtime/start.ts";
 import type { Fields } from "../../../setup/mod.ts";
 import { idOfTool, OPENCODE_2 } from "../../profile.ts";
-import { type PluginCopy, reportUnusedAdapters, sharedByCopies } from "../copies.ts";
+import { confirmToCompanion, type PluginCopy, reportUnusedAdapters, sharedByCopies } from "../copies.ts";
 import type { V2Context } from "./api.ts";
 import { createRegistry } from "./registry.ts";
 import type { WiredV2 } from "./wiring.ts";
@@ -104,6 +104,7 @@ export async function startV2(ctx: V2Context, copy: PluginCopy): Promise<() => P
   })().catch((error) => stop.signal.aborted || runtime.log("error", `OpenCode's events have stopped: ${error}`));
 
   const reload = () => wiring?.then((each) => each.reload()) ?? registry.update(loadFolder(folder));
+  confirmToCompanion(runtime);
   folders.set(directory, { folder, reload });
   return async () => {
     folders.delete(directory);
