@@ -90,17 +90,19 @@ export interface Task {
 /** A tool use that needs the user's approval. */
 export interface Question {
   useId: string;
-  /** The calls that need it. */
+  /** All its calls, as hooks have left them. One answer covers them all. */
   calls: ToolCall[];
   /** The rule or hook that asks, as a sentence. */
   reason: string;
   /** Set when no rule or hook asks, and the only reason is that nothing approves the calls. */
   byMode: boolean;
+  /** What answering "always" would allow, a line for each part. It is empty when that could change nothing. */
+  always: string[];
 }
 
 /** What came of a question. */
 export type Answer =
-  | { kind: "approved" }
+  | { kind: "approved"; always?: boolean }
   /** A no without feedback ends the turn. */
   | { kind: "rejected"; feedback?: string }
   /** Nobody is there, or the dialog could not be opened. */
@@ -127,6 +129,8 @@ export interface Host {
   folder: Folder;
   /** What this OpenCode has. */
   profile: Profile;
+  /** Where OpenCode saves the long results that it tells the model to read. */
+  outputFolders: string[];
   /** Says why guards cannot be relied on in this release, if they cannot. */
   unfit(): Promise<string | undefined>;
   /** Hands OpenCode a setup that has been read again. */
@@ -143,6 +147,8 @@ export interface Host {
   ask(sessionId: string, question: Question, signal: AbortSignal): Promise<Answer>;
   /** Says what OpenCode's own rules make of a call. */
   policy(sessionId: string, reach: Reach): Promise<"allow" | "ask" | "deny">;
+  /** Says whether the user has written a rule for a call in OpenCode's own config. */
+  hasOwnRule(sessionId: string, reach: Reach): Promise<boolean>;
   /** Lists the models that the user can call. */
   models(): Promise<AvailableModel[]>;
   /**

@@ -2,7 +2,7 @@ import { type Bridge, createBridge, type Host, type Question, type Step, type To
 import type { Folder } from "../catalogue/mod.ts";
 import { serverOf, TOOLS } from "../claude/mod.ts";
 import { idsOfTool, OPENCODE_1 } from "./profile.ts";
-import { checksFor, defaultRules, type Effect, type HostRule, strictestUnder } from "./tools/rules.ts";
+import { checksFor, coversCall, defaultRules, type Effect, type HostRule, strictestUnder } from "./tools/rules.ts";
 
 const SESSION = "standalone";
 
@@ -37,6 +37,7 @@ function offlineHost(folder: Folder, own: HostRule[], asked: Question[], observe
     folder,
     profile: OPENCODE_1,
     observe,
+    outputFolders: [],
     unfit: () => Promise.resolve(undefined),
     register: (loaded) => Promise.resolve(void (folder.loaded = loaded)),
     describe: () => Promise.resolve({}),
@@ -50,6 +51,7 @@ function offlineHost(folder: Folder, own: HostRule[], asked: Question[], observe
       return Promise.resolve({ kind: "unanswered", reason: "Nobody can approve it here." });
     },
     policy: (_, reach) => strictestUnder(rules, checksFor(OPENCODE_1, folder.loaded, reach)),
+    hasOwnRule: (_, reach) => Promise.resolve(coversCall(own, checksFor(OPENCODE_1, folder.loaded, reach), reach)),
     models: () => Promise.resolve([]),
     delegate: lacking("a hook that asks a model"),
     callTool: lacking("an mcp_tool hook"),

@@ -8,8 +8,8 @@
  *
  * @module
  */
-export { createPolicy, policyOf } from "./policy.ts";
+export { createPolicy, impliesDefaultMode, policyOf } from "./policy.ts";
 export { isFailure } from "./shell/exit_code.ts";
 export { expandWord, literal, type Word } from "./shell/words.ts";
 export { unwrap } from "./shell/wrappers.ts";
-export type { Call, Decision, Grants, Policy } from "./types.ts";
+export type { Call, Decision, Grants, Policy, Suggestion } from "./types.ts";

@@ -180,3 +180,8 @@ export function createPolicy(
 export function policyOf(runtime: Pick<Runtime, "fs" | "platform">, setup: Setup): Policy {
   return createPolicy(runtime, setup.permissions, setup.places, guardFilesOf(setup));
 }
+
+/** Whether an allow list stands in for `default` mode: whoever lists what is allowed expects to be asked about the rest. */
+export function impliesDefaultMode({ allow, defaultMode, unpromptedMode }: Permissions): boolean {
+  return allow.length > 0 && !defaultMode && !unpromptedMode;
+}

@@ -2,8 +2,9 @@ import { basename } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
 import { mcpSpelling } from "../claude/mod.ts";
 import { abridged } from "../hooks/mod.ts";
+import { impliesDefaultMode } from "../permissions/mod.ts";
 import { withoutSecrets } from "../runtime/mod.ts";
-import type { PermissionMode, Waiting } from "../setup/mod.ts";
+import type { PermissionMode, Permissions, Waiting } from "../setup/mod.ts";
 import { dueTo, fault, statusOf, withoutPluginEdit } from "./diagnostic.ts";
 import { byStatus, itemOf, itemsInForce } from "./items.ts";
 import type { Examined, Explanation, Item, Report } from "./types.ts";
@@ -21,13 +22,16 @@ const MODES: Record<PermissionMode, string> = {
 const LONGEST_NAME = 100;
 
 /** Says what happens to a call that no rule matches. */
-function unmatchedCall(mode: PermissionMode | undefined): string {
-  return `A call that no rule matches ${
-    mode
-      ? `${MODES[mode]} (defaultMode is ${mode}).`
-      : "goes to OpenCode's own policy, which by default runs it without asking, except for .env reads and, in " +
-        'OpenCode 1, folders outside the project. To be asked instead, set permissions.defaultMode to "default".'
-  }`;
+function unmatchedCall(permissions: Permissions): string {
+  const { defaultMode: mode } = permissions;
+  const fate = mode
+    ? `${MODES[mode]} (defaultMode is ${mode}).`
+    : impliesDefaultMode(permissions)
+    ? `${MODES.default}, or a rule in OpenCode's config covers it. Your allow list asks for that. To leave such calls ` +
+      'to OpenCode, set permissions.defaultMode to "bypassPermissions".'
+    : "goes to OpenCode's own policy, which by default runs it without asking, except for .env reads and, in " +
+      'OpenCode 1, folders outside the project. To be asked instead, set permissions.defaultMode to "default".';
+  return `A call that no rule matches ${fate}`;
 }
 
 /**
@@ -83,7 +87,7 @@ export function createReport(examined: Examined, installation: Item[] = [], open
     opencode: opencode ?? profile.name.replace("OpenCode ", ""),
     project: setup.places.project,
     trustedBy: setup.trustedBy,
-    unmatched: unmatchedCall(setup.permissions.defaultMode),
+    unmatched: unmatchedCall(setup.permissions),
     items: items.sort((a, b) => byStatus(a.status, b.status)).map((item) => (
       { ...item, diagnostics: item.diagnostics.map((found) => withoutPluginEdit(found, item.file, setup)) }
     )),

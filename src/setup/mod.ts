@@ -14,6 +14,7 @@ export { loadMemory } from "./memory.ts";
 export { globMatcher, globsOf } from "./memory/globs.ts";
 export { realOr } from "./places.ts";
 export { parseRule, patternFlaw } from "./rule.ts";
+export { localSettingsFile, saveAllowRules } from "./settings/saving.ts";
 export { readSettingsText } from "./settings/scopes.ts";
 export * from "./start.ts";
 export { grantTrust, revokeTrust, trustFile } from "./trust.ts";

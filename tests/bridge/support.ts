@@ -20,6 +20,8 @@ export async function bridged(files, { env = {}, host: overrides = {}, adapters 
     history: () => Promise.resolve([]),
     notify: (_, text) => notices.push(text),
     ask: (_, question) => (questions.push(question), Promise.resolve({ kind: "rejected", feedback: "Rejected." })),
+    outputFolders: [],
+    hasOwnRule: () => Promise.resolve(false),
     policy: () => Promise.resolve("allow"),
     ...overrides,
   };

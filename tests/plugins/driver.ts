@@ -26,6 +26,7 @@ const FAKES = {
  * - `servers`: what MCP tools answer, as `{ server: { tool: (input) => text } }`, once something configures the server
  * - `model`: `provider/id`; an id with `gpt-` gets the patch tool
  * - `version`: what the host says that it is
+ * - `shell`: the shell that OpenCode 2 says it uses
  * - `headless`: `opencode run`, where nobody answers a dialog
  */
 export async function openApp(major, scenario = {}) {
@@ -103,7 +104,7 @@ export async function openApp(major, scenario = {}) {
     get waiting() {
       return waiting().map(({ request }) => request);
     },
-    /** The titles of the open dialogs. */
+    /** What each open dialog lists: its permission, and then its rows. */
     get dialogs() {
       return Array.from(dialogs.values(), ({ title }) => title);
     },

@@ -6,7 +6,7 @@ import { grantsOf } from "../session/grants.ts";
 import type { BridgeState, RunningUse, Session } from "../session/state.ts";
 import { askUser, offerToHooks } from "./approval.ts";
 import { bringsKeptInstructions, isKeptFromConsultant } from "./files.ts";
-import { DENIED_BY_HOST, type FinalRuling, hostPolicy, judge, refused, type Ruling } from "./judge.ts";
+import { type AskRuling, DENIED_BY_HOST, type FinalRuling, hostPolicy, judge, refused, type Ruling } from "./judge.ts";
 
 const CALL_EVENTS = ["PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure"] as const;
 
@@ -79,7 +79,7 @@ async function ruleOn(bridge: BridgeState, session: Session, use: RunningUse, ca
 
 /** Takes a tool use through hooks, rules and, if need be, one question to the user. */
 export async function admit(bridge: BridgeState, session: Session, use: RunningUse): Promise<FinalRuling> {
-  const asked = new Map<ToolCall, Extract<Ruling, { kind: "ask" }>>();
+  const asked = new Map<ToolCall, AskRuling>();
   const decided: FinalRuling[] = [];
   for (const call of use.calls) {
     const ruling = await ruleOn(bridge, session, use, call);
@@ -89,8 +89,5 @@ export async function admit(bridge: BridgeState, session: Session, use: RunningU
     else decided.push(ruling);
   }
   if (asked.size === 0) return decided.find(({ kind }) => kind === "open") ?? decided[0] ?? { kind: "open" };
-  const rulings = [...asked.values()];
-  const reason = [...new Set(rulings.map(({ reason }) => reason))].join(" ");
-  const byMode = rulings.every(({ by }) => by === "mode");
-  return askUser(bridge, session, { useId: use.id, calls: [...asked.keys()], reason, byMode });
+  return askUser(bridge, session, use, asked);
 }

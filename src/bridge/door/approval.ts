@@ -1,12 +1,26 @@
 import { TOOLS } from "../../claude/mod.ts";
 import type { Verdict } from "../../hooks/mod.ts";
+import { impliesDefaultMode, type Suggestion } from "../../permissions/mod.ts";
 import { parseRule } from "../../setup/mod.ts";
 import { fireOnCall, hooksOnCall } from "../events/fire.ts";
 import { dialogClosed, dialogOpened } from "../events/notifications.ts";
-import type { Question, ToolCall } from "../host.ts";
+import type { ToolCall } from "../host.ts";
 import { grantsOf } from "../session/grants.ts";
 import { type BridgeState, rootOf, type RunningUse, type Session } from "../session/state.ts";
-import { DENIED_BY_HOST, type FinalRuling, hostPolicy, refused, rewrite, type Ruling } from "./judge.ts";
+import { allowAlways, describeSuggestion, suggestionFor, suggestionsForHooks } from "./always.ts";
+import {
+  type AskRuling,
+  DENIED_BY_HOST,
+  type FinalRuling,
+  hostPolicy,
+  refused,
+  rewrite,
+  type Ruling,
+} from "./judge.ts";
+
+const WHY_WE_ASK = "Your Claude Code settings list what is allowed, so the rest needs approval, as it does there. To " +
+  'leave the rest to OpenCode, set permissions.defaultMode to "bypassPermissions". Denies, ask rules and hooks still hold.';
+const NEVER_ASKS = "It needs approval, and denyInsteadOfPrompting refuses such calls.";
 
 /** One of OpenCode's own permission prompts. */
 export interface HostPrompt {
@@ -42,7 +56,8 @@ function applyUpdates({ setup }: BridgeState, { granted }: Session, updates: unk
 
 async function askHooks(bridge: BridgeState, session: Session, use: RunningUse, call: ToolCall): Promise<Verdict> {
   use.requested = true;
-  const verdict = await fireOnCall(bridge, session, "PermissionRequest", call, { permission_suggestions: [] });
+  const fields = { permission_suggestions: suggestionsForHooks(suggestionFor(bridge, session, [call])) };
+  const verdict = await fireOnCall(bridge, session, "PermissionRequest", call, fields);
   if (verdict.block === undefined) applyUpdates(bridge, rootOf(session), verdict.updatedPermissions);
   return verdict;
 }
@@ -79,17 +94,45 @@ export async function offerToHooks(
   return isDenied ? refused(reason) : { kind: "allowed", reason: "A hook approved it." };
 }
 
-/** Asks the user about a tool use. */
-export async function askUser(bridge: BridgeState, session: Session, question: Question): Promise<FinalRuling> {
-  const { useId, calls, reason } = question;
+/** Says once in a conversation why calls are asked about, when no setting says so in as many words. */
+function explainAllowList({ setup, host }: BridgeState, session: Session): void {
+  const { id, life: { told } } = rootOf(session);
+  if (!impliesDefaultMode(setup.permissions) || told.has(WHY_WE_ASK)) return;
+  told.add(WHY_WE_ASK);
+  host.notify(id, WHY_WE_ASK);
+}
+
+/** Asks the user, once, about a tool use of which some calls need approval. */
+export async function askUser(
+  bridge: BridgeState,
+  session: Session,
+  { id: useId, calls }: RunningUse,
+  asked: Map<ToolCall, AskRuling>,
+): Promise<FinalRuling> {
   const { turn } = session;
+  const rulings = [...asked.values()];
+  const reason = [...new Set(rulings.map(({ reason }) => reason))].join(" ");
+  if (bridge.setup.permissions.denyInsteadOfPrompting) return refused(`${reason}\n${NEVER_ASKS}`);
+  const byMode = rulings.every(({ by }) => by === "mode");
+  const suggestion: Suggestion = byMode ? suggestionFor(bridge, session, [...asked.keys()]) : { kind: "none" };
+  if (byMode) explainAllowList(bridge, session);
+
+  const question = { useId, calls, reason, byMode, always: describeSuggestion(bridge, suggestion) };
   dialogOpened(bridge, session, useId, calls[0]!.tool);
   const answer = await bridge.host.ask(session.id, question, turn.abort.signal)
     .finally(() => dialogClosed(session, useId));
-  if (answer.kind === "approved") return { kind: "allowed", reason: "The user approved it." };
+  if (answer.kind === "approved") {
+    if (answer.always) await allowAlways(bridge, session, suggestion);
+    return { kind: "allowed", reason: "The user approved it." };
+  }
   if (answer.kind === "unanswered") return refused(`${reason}\n${answer.reason}`);
   if (!answer.feedback) turn.halted = turn.rejected = true;
   return refused(`${reason}\n${answer.feedback || "The user rejected this call."}`);
+}
+
+/** What becomes of one of OpenCode's prompts that nothing has answered. */
+function unansweredPrompt({ setup }: BridgeState): PromptAnswer {
+  return setup.permissions.denyInsteadOfPrompting ? { kind: "deny", reason: NEVER_ASKS } : { kind: "leave" };
 }
 
 async function askHooksLate(bridge: BridgeState, session: Session, use: RunningUse): Promise<PromptAnswer> {
@@ -100,7 +143,7 @@ async function askHooksLate(bridge: BridgeState, session: Session, use: RunningU
     return { kind: "deny", reason: "A hook approved only a rewritten call, too late to apply it." };
   }
   use.approved = verdicts.every(({ permission }) => permission === "allow");
-  return { kind: use.approved ? "allow" : "leave" };
+  return use.approved ? { kind: "allow" } : unansweredPrompt(bridge);
 }
 
 /**
@@ -124,5 +167,5 @@ export function answerHostPrompt(
   const isWorking = (folder: string) => policy.isWorkingPath(folder, onlyReads ? grants : undefined);
   if (folders.length > 0 && folders.every(isWorking)) return { kind: "allow" };
   const isForHooks = !use.requested && use.calls.some((each) => hooksListen(bridge, session, each));
-  return isForHooks ? askHooksLate(bridge, session, use) : { kind: "leave" };
+  return isForHooks ? askHooksLate(bridge, session, use) : unansweredPrompt(bridge);
 }

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { EVENTS, type HookEvent } from "../../claude/mod.ts";
 import type { Verdict } from "../../hooks/mod.ts";
-import type { Call, Decision, Grants } from "../../permissions/mod.ts";
+import { type Call, type Decision, type Grants, impliesDefaultMode } from "../../permissions/mod.ts";
 import { isInside } from "../../setup/mod.ts";
 import { fireOnCall } from "../events/fire.ts";
-import type { ToolCall } from "../host.ts";
+import type { Reach, ToolCall } from "../host.ts";
 import { grantsOf } from "../session/grants.ts";
 import type { BridgeState, Session } from "../session/state.ts";
 
@@ -32,14 +32,24 @@ export interface Hearing {
   context: string[];
 }
 
-/** A ruling that needs no further answer. */
-export type FinalRuling = Exclude<Ruling, { kind: "ask" }>;
+/** A ruling that needs an answer. */
+export type AskRuling = Extract<Ruling, { kind: "ask" }>;
+
+/** A ruling that needs none. */
+export type FinalRuling = Exclude<Ruling, AskRuling>;
 
 /** A refusal. */
 export const refused = (reason: string): FinalRuling => ({ kind: "refused", reason });
 
 /** The refusal of a call that OpenCode's own rules deny. */
 export const DENIED_BY_HOST: FinalRuling = refused("OpenCode's own permissions deny this call.");
+
+function reachOf({ policy, setup }: BridgeState, call: Call, grants: Grants): Reach {
+  const { commands, paths } = policy.reachOf(call);
+  const outside = paths.filter((path) => !isInside(setup.places.root, path))
+    .map((path) => ({ path, isWorking: policy.isWorkingPath(path, grants) }));
+  return { call, commands, outside };
+}
 
 /** What OpenCode's own rules make of a call. */
 export function hostPolicy(
@@ -48,11 +58,21 @@ export function hostPolicy(
   call: Call,
   grants: Grants = grantsOf(bridge, session),
 ): Promise<"allow" | "ask" | "deny"> {
+  return bridge.host.policy(session.id, reachOf(bridge, call, grants));
+}
+
+/**
+ * What the rules say. With an allow list and no mode, the rest needs approval as in `default` mode, except for the
+ * calls that the user has written a rule for in OpenCode itself.
+ */
+async function decide(bridge: BridgeState, session: Session, call: Call, grants: Grants): Promise<Decision> {
   const { policy, setup, host } = bridge;
-  const { commands, paths } = policy.reachOf(call);
-  const outside = paths.filter((path) => !isInside(setup.places.root, path))
-    .map((path) => ({ path, isWorking: policy.isWorkingPath(path, grants) }));
-  return host.policy(session.id, { call, commands, outside });
+  if (!impliesDefaultMode(setup.permissions)) return policy.decide(call, grants);
+  const mode = grants.mode ?? "default";
+  const decision = policy.decide(call, { ...grants, mode });
+  const isLeftToHost = decision.byMode && (!grants.mode || mode === "acceptEdits") &&
+    await host.hasOwnRule(session.id, reachOf(bridge, call, grants));
+  return isLeftToHost ? policy.decide(call, { ...grants, mode: undefined }) : decision;
 }
 
 /** Puts a hook's new input in place of a call's own. Gives the refusal when that may not be done. */
@@ -92,11 +112,10 @@ export async function judge(bridge: BridgeState, session: Session, call: ToolCal
     : refused(verdict.block);
 
   const grants = hearing.grants ?? grantsOf(bridge, session);
-  const decide = () => bridge.policy.decide(call, grants);
-  bridge.host.observe?.({ kind: "rules", call, rewritten: call.input !== asWritten, decision: decide() });
+  let decision = await decide(bridge, session, call, grants);
+  bridge.host.observe?.({ kind: "rules", call, rewritten: call.input !== asWritten, decision });
   if (refusal) return refusal;
 
-  let decision = decide();
   if (caution && decision.effect !== "deny") decision = { effect: "ask", reason: caution, rules: [] };
   // Only a guard's allow is an approval. Any other merely raises no objection.
   const ruling = combine(decision, verdict.permission === "allow" && !EVENTS[event].guard ? {} : verdict);

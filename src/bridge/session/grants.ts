@@ -20,7 +20,12 @@ export function grantsOf(bridge: BridgeState, session: Session): Grants {
   return {
     allow: sessions.flatMap(({ turn, granted }) => [...turn.allow, ...granted.allow]),
     deny: sessions.flatMap(({ turn, granted }) => [...turn.deny, ...granted.deny]),
-    readable: sessions.flatMap(({ skills }) => skills.readable),
+    // The model is sent to these for the rest of a long output.
+    readable: [
+      ...bridge.host.outputFolders,
+      session.hooks.folder,
+      ...sessions.flatMap(({ skills }) => skills.readable),
+    ],
     mode: chosenMode(bridge, session),
   };
 }

@@ -1,4 +1,4 @@
-import { isAbsolute } from "node:path";
+import { isAbsolute, join } from "node:path";
 import type { ContentBlock, FoundFile, ResultDetail } from "../../bridge/mod.ts";
 import type { Folder } from "../../catalogue/mod.ts";
 import { xdgFolder } from "../../runtime/mod.ts";
@@ -62,12 +62,17 @@ export function mediaOf(block: ContentBlock): { mime: string; data: string }[] {
   return mime && data ? [{ mime, data }] : [];
 }
 
+/** The folders in which OpenCode saves long results. */
+export function outputFoldersOf({ runtime }: Folder): string[] {
+  return ["tool-output", "shell"].map((name) => join(xdgFolder(runtime, "data", "opencode"), name));
+}
+
 /** Removes the file in which OpenCode has saved a long result whole, where what a hook took out could still be read. */
-export function removeSavedOutput({ runtime }: Folder, text: string): void {
-  const folder = xdgFolder(runtime, "data", "opencode");
+export function removeSavedOutput(folder: Folder, text: string): void {
+  const { runtime } = folder;
   for (const [, file = ""] of text.matchAll(SAVED_FILE)) {
     // The text is a command's output, which can name any file.
-    const isSavedOutput = ["tool-output", "shell"].some((name) => isInside(`${folder}/${name}`, file));
+    const isSavedOutput = outputFoldersOf(folder).some((each) => isInside(each, file));
     if (isSavedOutput && runtime.fs.stat(file)?.kind === "file") runtime.fs.remove(file);
   }
 }

@@ -107,6 +107,14 @@ export function strictestUnder(rules: readonly HostRule[], checks: HostCheck[]):
   return strictest(checks, ({ permission, resources }) => resources.map((each) => effectOf(rules, permission, each)));
 }
 
+/** Whether some rules have a word to say on all that a call does. For a read, a rule on its outside folder is enough. */
+export function coversCall(rules: readonly HostRule[], [own, ...outside]: HostCheck[], { call }: Reach): boolean {
+  const isCovered = ({ permission, resources }: HostCheck) =>
+    resources.every((resource) => decidingRule(rules, permission, resource));
+  const onlyReads = TOOLS.get(call.tool)?.file?.access === "Read";
+  return isCovered(own!) || (onlyReads && outside.length > 0 && outside.every(isCovered));
+}
+
 /** The folders that one of OpenCode's permission checks is about, when it is about leaving the project. */
 export function foldersAskedFor(permission: string, resources: readonly string[]): string[] | undefined {
   return permission === OUTSIDE ? resources.map((folder) => folder.replace(/[\\/]\*$/, "")) : undefined;

@@ -91,7 +91,11 @@ export async function startOpenCode1(plugin, world) {
     const answer = (reply, message) => answerRequest(request.id, { reply, message });
     const { handled, seenByClients } = emit("permission.asked", request);
     if (headless && seenByClients.sessionID === sessionID) setTimeout(() => answer("reject"));
-    else if (!headless) handled.then(() => waiting.has(request.id) && world.openDialog(request.id, permission, answer));
+    else if (!headless) {
+      handled.then(() =>
+        waiting.has(request.id) && world.openDialog(request.id, [permission, ...patterns].join("\n"), answer)
+      );
+    }
 
     const { reply, message } = await promise;
     if (reply === "always") approved.push(...always.map((pattern) => ({ permission, pattern, action: "allow" })));

@@ -90,7 +90,7 @@ export async function startOpenCode2(plugin, world) {
     ...info.permissions?.map(asRule) ?? [],
   ];
 
-  async function assertAllowed({ sessionID, agent, action, resources, source }) {
+  async function assertAllowed({ sessionID, agent, action, resources, source, save = resources }) {
     const session = sessions.get(sessionID);
     const rules = rulesFor(session, agent);
     // A deny rule ends the check before any hook.
@@ -111,11 +111,11 @@ export async function startOpenCode2(plugin, world) {
     const answer = (decision, message) => answerRequest({ requestID: request.id, decision, message });
     emit("permission.asked", request);
     if (headless) answer("reject", "Nobody is present to give permission.");
-    else world.openDialog(request.id, action, answer);
+    else world.openDialog(request.id, [action, ...resources].join("\n"), answer);
 
     const { decision, message: feedback } = await promise;
     if (decision === "always") {
-      approved.push(...resources.map((resource) => asRule({ action, resource, effect: "allow" })));
+      approved.push(...save.map((resource) => asRule({ action, resource, effect: "allow" })));
     }
     if (decision !== "reject") return;
     throw feedback ? refusal("Permission.CorrectedError", feedback) : Object.assign(new Error(""), { endsTurn: true });
@@ -138,7 +138,12 @@ export async function startOpenCode2(plugin, world) {
     id,
     permission,
     async execute(input, call) {
-      const shell = { command: input.command, cwd: input.workdir ?? directory, shell: "bash", env: { ...world.env } };
+      const shell = {
+        command: input.command,
+        cwd: input.workdir ?? directory,
+        shell: world.shell ?? "bash",
+        env: { ...world.env },
+      };
       const { env } = id === "shell" ? await trigger("create.before", shell) : {};
       for (const [action, resources] of checks(input)) await check(call, action, resources);
       const { text, output } = await run(input, { env, signal: call.signal });

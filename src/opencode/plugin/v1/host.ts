@@ -1,6 +1,7 @@
 import type { Host, Task } from "../../../bridge/mod.ts";
 import { idOfTool, tooOld } from "../../profile.ts";
-import { checksFor, defaultRules, effectOf, type HostRule, strictestUnder } from "../../tools/rules.ts";
+import { outputFoldersOf } from "../../tools/output.ts";
+import { checksFor, coversCall, defaultRules, effectOf, type HostRule, strictestUnder } from "../../tools/rules.ts";
 import { dataOf, JUDGE_AGENT, request } from "./api.ts";
 import { openDialog } from "./dialog.ts";
 import { v1History } from "./history.ts";
@@ -54,6 +55,7 @@ export function createV1Host(v1: V1): Host {
   return {
     folder,
     profile,
+    outputFolders: outputFoldersOf(folder),
     unfit,
     register: (loaded) => Promise.resolve(void (folder.loaded = loaded)),
     async describe(id) {
@@ -76,6 +78,12 @@ export function createV1Host(v1: V1): Host {
       return await strictestUnder(rules, checks) === "deny"
         ? "deny"
         : strictestUnder([...rules, ...v1.approved], checks);
+    },
+    hasOwnRule(id, reach) {
+      // The rules of Claude's agents are ours, not the user's.
+      const { agent = "" } = v1.bridge.session(id) ?? {};
+      const rules = configRules(v1, folder.loaded.catalogue.agents.has(agent) ? undefined : agent);
+      return Promise.resolve(coversCall(rules, checksFor(profile, folder.loaded, reach), reach));
     },
     async models() {
       const { providers } = await dataOf(client.config.providers());

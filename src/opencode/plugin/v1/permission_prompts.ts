@@ -53,6 +53,8 @@ export async function onAsked(v1: V1, asked: Asked): Promise<void> {
 
 /** Notes that a dialog has closed, and what an "always" has approved. */
 export function onReplied(v1: V1, { sessionID, requestID, reply }: Replied): void {
+  const ours = v1.dialogs.get(sessionID);
+  if (ours) ours.reply = reply;
   if (reply === "always") v1.approved.push(...v1.offered.get(requestID) ?? []);
   v1.offered.delete(requestID);
   v1.bridge.dialogClosed(sessionID, requestID);

@@ -1,3 +1,4 @@
+import type { ToolContext } from "@opencode-ai/plugin";
 import type { Bridge, CompactionTrigger } from "../../../bridge/mod.ts";
 import type { Fields } from "../../../setup/mod.ts";
 import { type HostRule, rulesOf } from "../../tools/rules.ts";
@@ -25,6 +26,15 @@ export interface V1Notes {
   asWritten?: { messageId: string; callId: string; input: Fields }[];
 }
 
+/** A dialog that the bridge opens. */
+export interface OurDialog {
+  request: Parameters<ToolContext["ask"]>[0];
+  /** Hears that OpenCode has raised it. */
+  opened(requestId: string): void;
+  /** The user's choice, once it is made. */
+  reply?: string;
+}
+
 /** The wiring of one folder in OpenCode 1. */
 export interface V1 extends Translator {
   readonly bridge: Bridge;
@@ -38,7 +48,7 @@ export interface V1 extends Translator {
   /** What "always" would approve in each open dialog. */
   offered: Map<string, HostRule[]>;
   /** Our own dialogs, by the ghost's session in which each is being opened. */
-  dialogs: Map<string, { opened(requestId: string): void }>;
+  dialogs: Map<string, OurDialog>;
   /** Shows text to the user, and to no model. */
   notify(text: string): void;
   /** The prompt of each of Claude's agents as OpenCode got it, which it keeps until it restarts. */

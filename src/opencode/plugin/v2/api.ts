@@ -48,7 +48,7 @@ export interface ToolEvent {
 /** The argument of the permission hook. */
 export type Evaluation = import("@opencode/plugin/promise/permission").PermissionEvaluation;
 
-/** Ends the made-up actions through which we ask the user. The dialog shows an unknown action's name. */
+/** Ends the made-up action through which we ask when a tool's own dialog will not open. Its name is the question. */
 export const QUESTION_END = " (claude-bridge)";
 
 /** The pieces of a tool's result. */

@@ -1,5 +1,5 @@
 import { usageOf } from "../history.ts";
-import { QUESTION_END, type V2Event } from "./api.ts";
+import type { V2Event } from "./api.ts";
 import { textKey } from "./history.ts";
 import { storageKey } from "./late_context.ts";
 import { flushNotices, notify } from "./notices.ts";
@@ -46,10 +46,14 @@ export async function onV2Event(v2: V2, event: V2Event): Promise<void> {
       // No hook follows a call to an unknown tool, or one that the user or another plugin has stopped.
       if (event.data.assistantMessageID !== session.replyId) return;
       return await bridge.afterUnseenFailure(id, event.data.id, { status: "refused", text: event.data.error.message });
-    case "permission.asked":
-      if (event.data.action.endsWith(QUESTION_END)) return;
-      return bridge.dialogOpened(id, event.data.id, event.data.action);
+    case "permission.asked": {
+      const ours = v2.checks.get(event.data.source?.id ?? "");
+      return ours ? void (ours.requestId = event.data.id) : bridge.dialogOpened(id, event.data.id, event.data.action);
+    }
     case "permission.replied":
+      for (const ours of v2.checks.values()) {
+        if (ours.requestId === event.data.requestID) ours.replied?.(event.data.reply);
+      }
       return bridge.dialogClosed(id, event.data.requestID);
     case "session.compaction.ended":
       return await bridge.afterCompaction(id, event.data.reason, event.data.text).finally(() => endCompaction(v2, id));

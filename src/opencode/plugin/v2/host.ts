@@ -1,13 +1,14 @@
-import type { Answer, Host, Question, Task } from "../../../bridge/mod.ts";
-import { isString } from "../../../setup/mod.ts";
-import { idOfTool, tooOld } from "../../profile.ts";
-import { checksFor, type Effect, strictest } from "../../tools/rules.ts";
-import { questionText } from "../dialog_text.ts";
-import { contentOf, QUESTION_END, textOfContent } from "./api.ts";
+import type { Host, Task } from "../../../bridge/mod.ts";
+import { fieldsOf, isString } from "../../../setup/mod.ts";
+import { idOfTool, OPENCODE_1, tooOld } from "../../profile.ts";
+import { outputFoldersOf } from "../../tools/output.ts";
+import { checksFor, coversCall, type Effect, type HostRule, rulesOfConfig, strictest } from "../../tools/rules.ts";
+import { contentOf, textOfContent } from "./api.ts";
+import { askInDialog } from "./dialog.ts";
 import { v2History } from "./history.ts";
 import { notify } from "./notices.ts";
 import type { Registry } from "./registry.ts";
-import type { V2 } from "./state.ts";
+import { callIn, type V2 } from "./state.ts";
 
 async function delegate(v2: V2, parentID: string, task: Task, adopt: (id: string) => void): Promise<string> {
   const { ctx } = v2;
@@ -31,16 +32,10 @@ async function delegate(v2: V2, parentID: string, task: Task, adopt: (id: string
   }
 }
 
-/** What OpenCode wants to know of a call in a session's current reply. */
-function callIn({ bridge }: V2, sessionID: string, id: string) {
-  const { agent, replyId } = bridge.session(sessionID)!;
-  return { sessionID, agent, source: { type: "tool" as const, messageID: replyId.replace(/^ses/, "msg"), id } };
-}
-
 /** Runs `work` for a made-up call, whose permission checks are let through once `hear` has seen their outcome. */
 async function asMadeUpCall<T>(v2: V2, hear: (effect: Effect) => void, work: (id: string) => Promise<T>): Promise<T> {
   const id = crypto.randomUUID();
-  v2.checks.set(id, hear);
+  v2.checks.set(id, { outcome: (effect) => (hear(effect), "allow") });
   try {
     return await work(id);
   } finally {
@@ -48,24 +43,12 @@ async function asMadeUpCall<T>(v2: V2, hear: (effect: Effect) => void, work: (id
   }
 }
 
-async function ask(v2: V2, sessionID: string, question: Question, signal: AbortSignal): Promise<Answer> {
-  const { permission } = v2.ctx;
-  const action = questionText(question) + QUESTION_END;
-  // An interrupt leaves the dialog on the screen unless it is answered.
-  const close = () =>
-    permission.list({ sessionID }).then(async (requests) => {
-      const requestID = requests.find((request) => request.action === action)?.id;
-      if (requestID) await permission.reply({ sessionID, requestID, decision: "reject" });
-    }).catch(() => {});
-  signal.addEventListener("abort", close);
-  try {
-    await permission.assert({ ...callIn(v2, sessionID, question.useId.split("/")[0]!), action, resources: ["*"] });
-    return { kind: "approved" };
-  } catch (error) {
-    return { kind: "rejected", feedback: (error as Error).message };
-  } finally {
-    signal.removeEventListener("abort", close);
-  }
+/** The rules that the user has written for an agent. OpenCode's own list of them does not tell them from its defaults. */
+async function writtenRules({ folder: { runtime, loaded }, profile }: V2, agent: string): Promise<HostRule[]> {
+  const { allConfigs } = await import("../../install/config.ts");
+  return allConfigs(runtime, loaded.setup.places, profile.config).flatMap(({ values }) =>
+    [values, fieldsOf(values.agent)[agent], fieldsOf(values.agents)[agent]].map(fieldsOf).flatMap(rulesOfConfig)
+  );
 }
 
 /** Why guards cannot be relied on here, by the release's number or by what it turns out to lack. */
@@ -81,6 +64,7 @@ export function createV2Host(v2: V2, registry: Registry): Host {
   return {
     folder,
     profile,
+    outputFolders: outputFoldersOf(folder),
     unfit: () => Promise.resolve(unfitness(v2)),
     async register(loaded) {
       v2.serversReady = undefined;
@@ -93,7 +77,7 @@ export function createV2Host(v2: V2, registry: Registry): Host {
     forget: (id) => v2.notes.delete(id),
     history: async (sessionID) => v2History(v2, await ctx.session.context({ sessionID })),
     notify: (id, text) => notify(v2, id, text),
-    ask: (id, question, signal) => ask(v2, id, question, signal),
+    ask: (id, question, signal) => askInDialog(v2, id, question, signal),
     // Only a real check knows the user's saved approvals. One that a rule denies never reaches our hook.
     policy: (sessionId, reach) =>
       strictest(checksFor(profile, folder.loaded, reach), async ({ permission: action, resources }) => {
@@ -102,6 +86,11 @@ export function createV2Host(v2: V2, registry: Registry): Host {
         await asMadeUpCall(v2, (heard) => effect = heard, check).catch(() => {});
         return [effect];
       }),
+    async hasOwnRule(id, reach) {
+      // Written rules go by OpenCode 1's names.
+      const checks = checksFor({ ...profile, tools: OPENCODE_1.tools }, folder.loaded, reach);
+      return coversCall(await writtenRules(v2, v2.bridge.session(id)?.agent ?? ""), checks, reach);
+    },
     models: async () =>
       (await ctx.model.list()).data.filter(({ enabled, status }) => enabled && status !== "deprecated")
         .map(({ providerID: provider, id, time }) => ({ provider, id, released: time.released })),

@@ -1,7 +1,7 @@
 import type { PromptAnswer } from "../../../bridge/mod.ts";
 import { foldersAskedFor } from "../../tools/rules.ts";
 import { toUse } from "../../tools/translate.ts";
-import { type Evaluation, QUESTION_END } from "./api.ts";
+import type { Evaluation } from "./api.ts";
 import { type V2, v2Notes } from "./state.ts";
 import { innerCallId, innerCallsOf } from "./tool_hooks.ts";
 
@@ -20,12 +20,9 @@ async function guardFetch(v2: V2, sessionId: string, script: string, url: string
 export async function onEvaluate(v2: V2, event: Evaluation): Promise<void> {
   const { bridge, checks } = v2;
   const { sessionID, action, resources } = event;
-  if (action.endsWith(QUESTION_END)) return void (event.effect = "ask");
   const id = event.source?.id ?? "";
-  if (checks.has(id)) {
-    checks.get(id)!(event.effect);
-    return void (event.effect = "allow");
-  }
+  const ours = checks.get(id);
+  if (ours) return void (event.effect = ours.outcome(event.effect));
   if (!bridge.session(sessionID)) return;
 
   const inScript = v2Notes(v2, sessionID).scripts.has(id);

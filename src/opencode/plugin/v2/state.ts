@@ -23,12 +23,22 @@ export interface V2Notes {
   awaitsIdle?: boolean;
 }
 
+/** A permission check that the bridge makes. */
+export interface OurCheck {
+  /** Hears what OpenCode would do, and says what it shall do. */
+  outcome(effect: Effect): Effect;
+  /** Hears the user's choice in its dialog. */
+  replied?(reply: string): void;
+  /** The id of that dialog, once it is open. */
+  requestId?: string;
+}
+
 /** The wiring of one folder in OpenCode 2. */
 export interface V2 extends Translator {
   readonly bridge: Bridge;
   ctx: V2Context;
-  /** Permission checks of our own making, by call id. Each is let through, and hears what OpenCode would have done. */
-  checks: Map<string, (effect: Effect) => void>;
+  /** Permission checks of our own making, by the id of their made-up call. */
+  checks: Map<string, OurCheck>;
   /** Whether MCP servers have had their time to start. */
   serversReady?: Promise<void>;
   /** Whether the idle hook has ever been called, or a turn has ended without it. */
@@ -40,4 +50,14 @@ export interface V2 extends Translator {
 export function v2Notes({ notes }: V2, sessionId: string): V2Notes {
   if (!notes.has(sessionId)) notes.set(sessionId, { notices: [], scripts: new Set(), inner: new Map() });
   return notes.get(sessionId)!;
+}
+
+/** What OpenCode wants to know of a call in a session's current reply. */
+export function callIn(
+  { bridge }: V2,
+  sessionID: string,
+  id: string,
+): { sessionID: string; agent: string; source: { type: "tool"; messageID: string; id: string } } {
+  const { agent, replyId } = bridge.session(sessionID)!;
+  return { sessionID, agent, source: { type: "tool", messageID: replyId.replace(/^ses/, "msg"), id } };
 }
