@@ -4,7 +4,7 @@ import { changesSince, type Env } from "../runtime/mod.ts";
 import type { Usage } from "../transcript/mod.ts";
 import { sessionsRunning, shellEnv } from "./context/shell_env.ts";
 import { type Fork, runFork } from "./context/skills.ts";
-import { systemTexts } from "./context/system_prompt.ts";
+import { type Recipient, systemTexts } from "./context/system_prompt.ts";
 import { answerHostPrompt, type HostPrompt, type PromptAnswer } from "./door/approval.ts";
 import { mayAttach } from "./door/files.ts";
 import { hostPolicy } from "./door/judge.ts";
@@ -21,6 +21,7 @@ import { refresh, watchSetup } from "./reload/reload.ts";
 import { withholds } from "./session/grants.ts";
 import { openSession } from "./session/sessions.ts";
 import { type BridgeState, reminder, rootOf, type Session, unawaited } from "./session/state.ts";
+import { type HostTool, offerTools, type ToolOffer } from "./tools/offer.ts";
 import type { ProvidedTool } from "./tools/provided.ts";
 
 /** What a host may know of a session, at the time of asking. */
@@ -59,7 +60,9 @@ export interface Bridge {
   /** The agent's loop is about to send a request. */
   beforeRequest(id: string, request: ModelRequest): Promise<RequestPlan>;
   /** What to add to a system prompt that already holds the instruction files `native`. */
-  systemTexts(id: string, native: string[]): string[];
+  systemTexts(id: string, native: string[], recipient?: Recipient): string[];
+  /** Which of these tools a request carries, and under which names. */
+  offerTools(id: string, tools: HostTool[], recipient: Recipient): ToolOffer;
   /** Whether a tool, by Claude's name, is kept off the model's list. */
   withholds(id: string, tool: string): boolean;
   /** An assistant message has begun, or its token counts have become known. */
@@ -178,6 +181,7 @@ export function createBridge(host: Host): Bridge {
     runFork: opening(async (_, session, fork: Fork) => reminder(await runFork(bridge, session, fork))),
     beforeRequest: opening(beforeRequest),
     systemTexts: ifKnown(systemTexts, []),
+    offerTools: ifKnown(offerTools, new Map()),
     withholds: ifKnown(withholds, false),
     noteReply: ifKnown((_, session, id: string, usage?: Usage) => noteReply(session, id, usage), undefined),
     afterText: ifKnown(afterText, undefined),

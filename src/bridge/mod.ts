@@ -9,13 +9,14 @@
  * - `door/` decides whether a command may run or a file may reach a model. Nothing else does.
  * - `reload/` follows the setup's files, and tells the user of guards that are not in force.
  * - `context/` makes what the model and the hooks are given: memory, skills, variables and tool responses.
- * - `tools/` has one file for each tool that the bridge provides.
+ * - `tools/` has one file for each tool that the bridge provides, and decides which tools a request carries.
  * - `moments/` puts these in order for a prompt, a request, a tool call and a stop.
  *
  * @module
  */
 export { type Bridge, createBridge } from "./bridge.ts";
 export type { Fork } from "./context/skills.ts";
+export type { Recipient } from "./context/system_prompt.ts";
 export type { Replacement } from "./context/tool_response.ts";
 export type { PromptAnswer } from "./door/approval.ts";
 export type * from "./host.ts";
@@ -23,4 +24,5 @@ export type { ToolPlan } from "./moments/before_tool.ts";
 export type { CompactionTrigger } from "./moments/lifecycle.ts";
 export type { SendPlan } from "./moments/prompt.ts";
 export * from "./start.ts";
+export type { HostTool, ToolOffer } from "./tools/offer.ts";
 export type { ProvidedTool } from "./tools/provided.ts";

@@ -106,19 +106,3 @@ export function agentWithholds({ servers }: Catalogue, agent: Agent | undefined,
   const names = (entry: string) => namesTool(entry, tool);
   return !!agent?.disallowedTools.some(names) || (owner ? owner !== agent?.name : agent?.tools?.some(names) === false);
 }
-
-/** Characters of descriptions in a request. Past it, skills go by name only, so that a large library still fits. */
-const LISTING_BUDGET = 60_000;
-
-/** The skills that the model is told about, each once: the higher ranks with their descriptions, the rest by name. */
-export function listedSkills({ skills }: Catalogue): { described: Map<string, Skill>; named: string[] } {
-  const listing = { described: new Map<string, Skill>(), named: [] as string[] };
-  let room = LISTING_BUDGET;
-  for (const [name, skill] of skills) {
-    if (!skill.modelInvocable || skill.unlisted || skill.aliases.includes(name)) continue;
-    room -= skill.description.length;
-    if (room >= 0) listing.described.set(name, skill);
-    else listing.named.push(name);
-  }
-  return listing;
-}

@@ -9,7 +9,6 @@ export {
   claudeAgentName,
   createCatalogue,
   hostAgentName,
-  listedSkills,
   type Loaded,
   STATUS_COMMAND,
   STATUS_DESCRIPTION,
@@ -17,3 +16,12 @@ export {
 } from "./catalogue.ts";
 export { type Folder, folderOptions, loadFolder, openFolder } from "./folder.ts";
 export { type BridgeOptions, loadRegistered, optionsOf, type Registration } from "./registrations.ts";
+export {
+  listedLine,
+  memoryText,
+  shareOfWindow,
+  type SkillListing,
+  skillListing,
+  styleText,
+  toolNameNote,
+} from "./request_texts.ts";

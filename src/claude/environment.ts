@@ -8,6 +8,7 @@ const OWN_CONFIG = "Set the like in OpenCode's config.";
  */
 const ROWS: [names: RegExp, KeyRow][] = [
   [/^CLAUDE_CODE_(DISABLE_AUTO_MEMORY|DISABLE_CLAUDE_MDS|STOP_HOOK_BLOCK_CAP|SUBAGENT_MODEL)$|^MCP_TIMEOUT$/, CARRIED],
+  [/^(ENABLE_TOOL_SEARCH|SLASH_COMMAND_TOOL_CHAR_BUDGET)$/, CARRIED],
   [
     /^CLAUDE_CODE_(SUBPROCESS_ENV_SCRUB|MCP_ALLOWLIST_ENV)$/,
     guarding(lostKey("is not enforced, so programs get the whole environment", "Start OpenCode without the secrets.")),
@@ -33,7 +34,7 @@ const ROWS: [names: RegExp, KeyRow][] = [
     minorKey("is for a feature that OpenCode does not have", "Use Claude Code for that."),
   ],
   [
-    /^(BASH_(DEFAULT|MAX)|CLAUDE_BASH|CLAUDE_CODE_(MAX|GLOB|SHELL))_|^(CLAUDE|DISABLE)_\w*COMPACT|^(API|MCP_\w+)_TIMEOUT|^MAX_MCP_|^ENABLE_TOOL_SEARCH$/,
+    /^(BASH_(DEFAULT|MAX)|CLAUDE_BASH|CLAUDE_CODE_(MAX|GLOB|SHELL))_|^(CLAUDE|DISABLE)_\w*COMPACT|^(API|MCP_\w+)_TIMEOUT|^MAX_MCP_/,
     minorKey("is not applied: OpenCode has its own limits for tools and context", OWN_CONFIG),
   ],
   // Claude Code's own screen, updates and reports to its maker.

@@ -75,6 +75,8 @@ export const SETTINGS: KeyTable<SettingRow> = keyTable<SettingRow>({
   agent: carried("text", "applies"),
   outputStyle: carried("text", "applies"),
   skillOverrides: carried("an object", "waits"),
+  skillListingMaxDescChars: carried(undefined, "applies"),
+  skillListingBudgetFraction: carried(undefined, "applies"),
   claudeMd: managed(carried("text")),
   claudeMdExcludes: carried("a list of texts", "waits"),
   autoMemoryEnabled: carried("true or false", "applies if false"),
@@ -141,8 +143,6 @@ export const SETTINGS: KeyTable<SettingRow> = keyTable<SettingRow>({
   idleCompaction: CONTEXT,
   bashOutputMaxChars: CONTEXT,
   taskOutputMaxChars: CONTEXT,
-  skillListingMaxDescChars: CONTEXT,
-  skillListingBudgetFraction: CONTEXT,
 
   // Features that only Claude Code has.
   statusLine: FEATURE,

@@ -215,6 +215,15 @@ export function skillInput({ tools }: OpenCodeProfile): Record<string, unknown> 
   return { type: "object", properties, required: [nameField] };
 }
 
+/**
+ * The most tools that the API behind a provider's package takes in one request. Any package that is not known is
+ * taken to speak OpenAI's Chat Completions.
+ */
+export function toolLimitOf(providerPackage = ""): number {
+  if (/[/:](anthropic(-compatible)?|amazon-bedrock|messages|openai|responses)$/.test(providerPackage)) return Infinity;
+  return /[/:]google(-vertex)?$/.test(providerPackage) ? 512 : 128;
+}
+
 /** Why a release is too old for the bridge, if it is. A development build, numbered 0.0.0, is taken to be new. */
 export function tooOld(version: string): string | undefined {
   const release = /^v?(?!0\.0\.0)(\d+)\.\d+\.\d+/.exec(version);

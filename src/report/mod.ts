@@ -15,4 +15,5 @@ export { createReport, reportJson } from "./report.ts";
 export * from "./start.ts";
 export { reportText, statusReport } from "./text.ts";
 export type { Explanation, Item } from "./types.ts";
+export { recordServerWeights } from "./weight.ts";
 export { hookTitle, hookTrigger, shortener, type Style } from "./words.ts";

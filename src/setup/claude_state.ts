@@ -10,6 +10,8 @@ export interface ClaudeState {
   file: string;
   /** The user's MCP servers. */
   servers: unknown;
+  /** How often each skill has been used. */
+  skillUsage: unknown;
   /** The record of this project. */
   project: Fields;
   /** Whether the user accepted Claude Code's trust dialog for exactly that folder. */
@@ -27,6 +29,7 @@ export function readClaudeState(reader: Reader, places: Places): ClaudeState {
   return {
     file,
     servers: state.mcpServers,
+    skillUsage: state.skillUsage,
     project: { ...recordOf(places.project), ...recordOf(places.root), ...recordOf(places.checkout) },
     trusts: (folder) => recordOf(folder).hasTrustDialogAccepted === true,
   };

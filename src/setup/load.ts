@@ -70,7 +70,7 @@ export function loadSetup(
   const { loading, state } = begin(runtime, directory, settingsTexts);
   const { places, trust, waiting, watched, diagnostics } = loading;
   const files = readSettingsFiles(loading);
-  const settings = mergeSettings(loading, files, state.project);
+  const settings = mergeSettings(loading, files, state);
   const permissions = poolPermissions(loading, options.permissions === false ? [] : files);
   if (options.hooks !== false) loading.isOn = hookSwitches(loading, files);
 
@@ -86,6 +86,7 @@ export function loadSetup(
     loading,
     screenItems(found, files, "skills", found.skills),
     merged(files, "skillOverrides"),
+    settings.skillListing.descriptionLength,
   );
   dropUnmanagedGrants(loading, files, skills);
   const hooks = [

@@ -25,6 +25,8 @@ const FAKES = {
  * - `config`: the user's OpenCode config, of which `permission` and `mcp` count
  * - `servers`: what MCP tools answer, as `{ server: { tool: (input) => text } }`, once something configures the server
  * - `model`: `provider/id`; an id with `gpt-` gets the patch tool
+ * - `package`, `window`: the package of the model's provider, and the model's context window
+ * - `hidesToolList`: OpenCode 1 sends its requests without the AI SDK
  * - `version`: what the host says that it is
  * - `shell`: the shell that OpenCode 2 says it uses
  * - `headless`: `opencode run`, where nobody answers a dialog
@@ -45,6 +47,8 @@ export async function openApp(major, scenario = {}) {
     config: {},
     servers: {},
     model: "anthropic/claude-sonnet-4-5",
+    package: "@ai-sdk/anthropic",
+    window: 200_000,
     ...given,
     directory: folder.directory,
     env: variables,

@@ -117,7 +117,7 @@ Deno.test("skillOverrides hides or switches off a skill", async () => {
     ...Object.fromEntries(["a", "b", "c"].map((name) => [`.claude/skills/${name}/SKILL.md`, "About"])),
   });
   assert.deepEqual(names(shadowed), ["a"]);
-  assert.deepEqual(skills.map((skill) => [skill.description, skill.modelInvocable]), [["b", true], ["About", false]]);
+  assert.deepEqual(skills.map((skill) => [!!skill.nameOnly, skill.modelInvocable]), [[true, true], [false, false]]);
 });
 
 const library = (dir) => ({

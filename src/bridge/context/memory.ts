@@ -1,22 +1,11 @@
 import { dirname, join } from "node:path";
-import { folderOptions } from "../../catalogue/mod.ts";
+import { folderOptions, memoryText, styleText } from "../../catalogue/mod.ts";
 import { describeDiagnostic } from "../../report/mod.ts";
 import { changesSince, readSmallText } from "../../runtime/mod.ts";
 import { loadMemory, type Memory, type MemoryFile } from "../../setup/mod.ts";
 import { isHidden } from "../door/files.ts";
 import { fire } from "../events/fire.ts";
 import { type BridgeState, rootOf, type Session, unawaited } from "../session/state.ts";
-
-const KINDS: Record<MemoryFile["type"], string> = {
-  Managed: "the organisation's instructions",
-  User: "the user's instructions for all projects",
-  Project: "the project's instructions",
-  Local: "the user's own instructions for this project",
-  AutoMem: "notes kept from earlier conversations",
-};
-
-const heading = ({ file, type }: MemoryFile) => `Contents of ${file} (${KINDS[type]}):`;
-const rendered = (memory: MemoryFile) => `${heading(memory)}\n\n${memory.text.trim()}`;
 
 /** A conversation's memory files. They are read again when one of them, or the rules that they passed, has changed. */
 export function memoryOf(bridge: BridgeState, session: Session): Memory | undefined {
@@ -72,9 +61,9 @@ export function memoryForSystem(bridge: BridgeState, session: Session, native: s
   const files = notAmong(bridge, all.filter(({ text }) => text.trim()), native);
   return [
     ...files.length > 0
-      ? ["Follow the instructions below. They override your default behaviour.", ...files.map(rendered)]
+      ? ["Follow the instructions below. They override your default behaviour.", ...files.map(memoryText)]
       : [],
-    ...memory.style && !session.parent ? [`# Output style: ${memory.style.name}\n\n${memory.style.text.trim()}`] : [],
+    ...memory.style && !session.parent ? [styleText(memory.style)] : [],
   ];
 }
 
@@ -94,10 +83,10 @@ export async function memoryForTouch(
     announce(bridge, session, memory, memory.globs ? "path_glob_match" : "nested_traversal", path);
   }
   if (tool === "Read") fresh = notAmong(bridge, fresh, fresh.map(({ file }) => join(dirname(file), "AGENTS.md")));
-  if (!session.life.resumed) return fresh.map(rendered);
+  if (!session.life.resumed) return fresh.map(memoryText);
 
   const history = await bridge.host.history(session.id);
   const visible = history.slice(history.findLastIndex(({ type }) => type === "summary") + 1);
-  return fresh.map(rendered)
+  return fresh.map(memoryText)
     .filter((text) => !visible.some((entry) => entry.type === "result" && entry.text.includes(text)));
 }

@@ -1,13 +1,21 @@
-import { listedSkills } from "../../catalogue/mod.ts";
+import { type SkillListing, skillListing, toolNameNote } from "../../catalogue/mod.ts";
 import { withholds } from "../session/grants.ts";
 import type { BridgeState, Session } from "../session/state.ts";
 import { memoryForSystem } from "./memory.ts";
 
-/** Tells the model what the tools that Claude's prompts name are called here. */
-function toolNameNote({ host }: BridgeState): string {
-  const names = ["Agent", "AskUserQuestion", "Bash"].map((name) => `${name} is \`${host.profile.toolIds.get(name)}\``);
-  return `Some instructions were written for Claude Code and use its tool names. Here ${names.join(", ")}, ` +
-    "Task means Agent, mcp__server__tool is `server_tool`, and the others are in lower case.";
+/** What a host knows of the model and the agent that a request is for. */
+export interface Recipient {
+  /** The model's context window, in tokens. */
+  window?: number;
+  /** The most tools that its API takes. */
+  toolLimit?: number;
+  /** Whether OpenCode's own rules let the agent load a skill. */
+  mayLoad?(skill: string): boolean;
+}
+
+/** The skills that a session's model is told about. One that it could not load is left out. */
+export function skillsFor(bridge: BridgeState, session: Session, { window, mayLoad }: Recipient): SkillListing {
+  return withholds(bridge, session, "Skill") ? { text: "", entries: [] } : skillListing(bridge, window, mayLoad);
 }
 
 /**
@@ -15,14 +23,15 @@ function toolNameNote({ host }: BridgeState): string {
  *
  * @param native The instruction files that OpenCode has already put there.
  */
-export function systemTexts(bridge: BridgeState, session: Session, native: string[]): string[] {
-  const { setup, catalogue } = bridge;
-  const { described, named } = listedSkills(catalogue);
+export function systemTexts(
+  bridge: BridgeState,
+  session: Session,
+  native: string[],
+  recipient: Recipient = {},
+): string[] {
   return [
-    ...described.size + setup.agents.length > 0 ? [toolNameNote(bridge)] : [],
-    ...named.length > 0 && !withholds(bridge, session, "Skill")
-      ? [`More skills, by name only: ${named.join(", ")}`]
-      : [],
+    toolNameNote(bridge, bridge.host.profile) ?? "",
+    skillsFor(bridge, session, recipient).text,
     ...memoryForSystem(bridge, session, native),
-  ];
+  ].filter(Boolean);
 }

@@ -9,6 +9,7 @@ import { fireOnCall, hooksOnCall } from "../events/fire.ts";
 import { dialogClosed } from "../events/notifications.ts";
 import type { ToolCall, ToolResult } from "../host.ts";
 import { type BridgeState, reminder, type RunningUse, type Session } from "../session/state.ts";
+import { PROVIDED_TOOLS } from "../tools/provided.ts";
 import { noteResult } from "./before_tool.ts";
 
 /** What a host does to a tool's result. */
@@ -77,7 +78,10 @@ async function afterCall(
     remembered: session.toolState.get(call.tool),
     ms,
   };
-  const response = error === undefined ? await toolResponse(call.tool, finished) : undefined;
+  const provided = PROVIDED_TOOLS.find(({ name }) => name === call.tool);
+  const response = error === undefined
+    ? await (provided?.response?.(call.input, bridge, session) ?? toolResponse(call.tool, finished))
+    : undefined;
   const outcome = error === undefined
     ? { tool_response: response, tool_output: result.text }
     : { error, is_interrupt: session.turn.abort.signal.aborted };

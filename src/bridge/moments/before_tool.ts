@@ -8,6 +8,7 @@ import { dialogOpened } from "../events/notifications.ts";
 import type { ToolCall, ToolUse } from "../host.ts";
 import { refresh } from "../reload/reload.ts";
 import { type BridgeState, reminder, type RunningUse, type Session } from "../session/state.ts";
+import { loadCalled } from "../tools/shelf.ts";
 
 /** What a host does with a tool use. */
 export type ToolPlan =
@@ -79,6 +80,7 @@ async function planUse(bridge: BridgeState, session: Session, use: RunningUse, i
   }
 
   keepOriginals(bridge, session, use);
+  loadCalled(bridge, session, use.calls);
   if (use.calls[0]?.tool === "AskUserQuestion") dialogOpened(bridge, session, use.id);
   use.approved = ruling.kind === "allowed";
   use.started = bridge.runtime.now();

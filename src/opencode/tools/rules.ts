@@ -63,6 +63,12 @@ export function decidingRule(rules: readonly HostRule[], name: string, resource 
 export const effectOf = (rules: readonly HostRule[], name: string, resource?: string): Effect =>
   decidingRule(rules, name, resource)?.action ?? "allow";
 
+/** Makes the test of whether a list of rules lets a skill be loaded. */
+export function skillPermission(rules: readonly HostRule[]): (skill: string) => boolean {
+  const onSkills = rules.filter(({ permission }) => matchesWildcard(permission, "skill", { questionMark: true }));
+  return (skill) => effectOf(onSkills, "skill", skill) !== "deny";
+}
+
 function ownCheck(profile: OpenCodeProfile, { setup, catalogue }: Loaded, { call, commands }: Reach): HostCheck {
   const { root, project } = setup.places;
   const permission = profile.tools.find(({ name }) => name === call.tool)?.action ?? idOfTool(profile, call.tool);

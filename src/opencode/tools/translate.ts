@@ -1,5 +1,5 @@
 import { parse, resolve } from "node:path";
-import type { Bridge, ToolCall, ToolPlan, ToolUse } from "../../bridge/mod.ts";
+import type { Bridge, HostTool, Recipient, ToolCall, ToolOffer, ToolPlan, ToolUse } from "../../bridge/mod.ts";
 import { claudeAgentName, type Folder, hostAgentName } from "../../catalogue/mod.ts";
 import { mcpSpelling, mcpToolName } from "../../claude/mod.ts";
 import { readSmallText } from "../../runtime/mod.ts";
@@ -15,6 +15,8 @@ export interface Translator {
   servers: string[];
   /** The server of each MCP tool by the tool's id, where OpenCode says. */
   serverOfTool?: Map<string, string>;
+  /** The ids of the tools that have been offered under shorter names, by those. Histories hold the shorter ones. */
+  fullIds?: Map<string, string>;
   /** Whether the shell tool's lines are ones that the rules can read. */
   shell: ToolCall["shell"];
 }
@@ -33,6 +35,9 @@ interface OtherTool {
 export const SCRIPT_TOOL = "execute";
 /** What OpenCode 1 calls in place of a tool that does not exist. */
 export const INVALID_TOOL = "invalid";
+
+/** What OpenCode 1 adds to a request for its own ends, whatever the agent's tools. */
+const PLUMBING_TOOLS = [INVALID_TOOL, "StructuredOutput", "_noop"];
 
 const patchTool: OtherTool = {
   calls: (translator, { patchText }) =>
@@ -75,17 +80,20 @@ function absolute({ profile, folder }: Translator, path: string): string {
   return resolve(project, profile.expandsHome ? path.replace(/^~(?=$|[\\/])/, () => home) : path);
 }
 
-/** Claude's names for an MCP tool's id, the likeliest first. `a_b_c` may be a tool of server `a_b` or of server `a`. */
-function mcpNames({ servers, serverOfTool }: Translator, id: string): string[] {
+/** What an MCP tool's id may mean, the likeliest first. `a_b_c` may be a tool of server `a_b` or of server `a`. */
+function mcpReadings({ servers, serverOfTool }: Translator, id: string): { server: string; name: string }[] {
   const exact = serverOfTool?.get(id);
-  return (exact ? [exact] : servers).map(mcpSpelling).filter((server) => id.startsWith(`${server}_`))
-    .sort((a, b) => b.length - a.length).map((server) => mcpToolName(server, id.slice(server.length + 1)));
+  return (exact ? [exact] : servers).filter((server) => id[server.length] === "_").map(mcpSpelling)
+    .filter((server) => id.startsWith(server)).sort((a, b) => b.length - a.length)
+    .map((server) => ({ server, name: mcpToolName(server, id.slice(server.length + 1)) }));
 }
+
+const mcpNames = (translator: Translator, id: string) => mcpReadings(translator, id).map(({ name }) => name);
 
 /** Whether a tool is kept off a session's list. */
 export function withholdsTool(translator: Translator, bridge: Bridge, sessionId: string, id: string): boolean {
   const withheld = (name: string) => bridge.withholds(sessionId, name);
-  if (id === INVALID_TOOL) return false;
+  if (PLUMBING_TOOLS.includes(id)) return false;
   if (PATCH_IDS.includes(id)) return withheld("Edit") && withheld("Write");
   if (id === SCRIPT_TOOL) {
     const agent = bridge.loaded().catalogue.agents.get(bridge.session(sessionId)?.agent ?? "");
@@ -94,6 +102,32 @@ export function withholdsTool(translator: Translator, bridge: Bridge, sessionId:
   const counterpart = counterpartOf(translator, id);
   const names = counterpart ? [counterpart.name] : mcpNames(translator, id);
   return (names.length > 0 ? names : [id]).every(withheld);
+}
+
+/** Asks the bridge which of OpenCode's tools a session's request carries. */
+export function offerFor(
+  translator: Translator & { bridge: Bridge },
+  sessionId: string,
+  given: Pick<HostTool, "id" | "description" | "schema">[],
+  recipient: Recipient = {},
+): ToolOffer {
+  const { bridge } = translator;
+  const tools = given.map(({ id, description, schema }) => {
+    const counterpart = counterpartOf(translator, id);
+    const [reading] = counterpart || OTHER_TOOLS.has(id) ? [] : mcpReadings(translator, id);
+    const withheld = withholdsTool(translator, bridge, sessionId, id);
+    return {
+      id,
+      name: counterpart?.name ?? reading?.name ?? id,
+      server: reading?.server,
+      description,
+      schema,
+      withheld,
+    };
+  });
+  const offer = bridge.offerTools(sessionId, tools, recipient);
+  for (const [id, { calledAs }] of offer) if (calledAs !== id) (translator.fullIds ??= new Map()).set(calledAs, id);
+  return offer;
 }
 
 function toClaudeInput(translator: Translator, { name, fields }: OpenCodeTool, given: Fields): Fields {

@@ -84,18 +84,20 @@ export function resolveClashes<Item extends Named>(
   return { winners: [...byName.values()], losers };
 }
 
-/** Applies `skillOverrides`, resolves clashes, and leaves each skill the aliases that nothing else has taken. */
+/** Applies the settings for skills, resolves clashes, and leaves each skill the aliases that nothing else has taken. */
 export function nameSkills(
   reader: Reader,
   { eligible, barred }: Screened<Skill>,
   overrides: Fields,
+  descriptionLength: number,
 ): Record<"skills" | "shadowed", Skill[]> {
+  for (const skill of [...eligible, ...barred]) skill.description = skill.description.slice(0, descriptionLength);
   const { winners, losers } = resolveClashes(reader, "skill", eligible);
   const shadowed = [...losers, ...barred];
   const skills = winners.filter((skill) => {
     const { kind, name, file, scope, declaredName } = skill;
     const override = scope === "plugin" ? undefined : overrides[name] ?? overrides[declaredName ?? name];
-    if (override === "name-only") skill.description = name;
+    if (override === "name-only") skill.nameOnly = true;
     if (override === "user-invocable-only") skill.modelInvocable = false;
     if (override !== "off") return true;
     shadowed.push(skill);

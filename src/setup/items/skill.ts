@@ -12,8 +12,6 @@ import { fillVariables, pathVariables, pluginVariables } from "../variables.ts";
 import { describePowers, hold } from "../waiting.ts";
 import { type Collection, fullName, isSafeName, modelOf } from "./collection.ts";
 
-const DESCRIPTION_LIMIT = 1536;
-
 /** A value that was meant as text, such as `[file]`, which YAML reads as a list. */
 function proseOf(value: unknown): string | undefined {
   if (typeof value !== "object") return textOf(value);
@@ -72,8 +70,7 @@ export function addSkill(
       ? declared
       : [...declared.map((own) => own.includes(":") ? own : fullName(supplier, [own])), parts.join(":"), ...declared],
     declaredName,
-    description: ((described[0] ?? (firstLine(body) || name)) + (described[1] ? ` - ${described[1]}` : ""))
-      .slice(0, DESCRIPTION_LIMIT),
+    description: (described[0] ?? (firstLine(body) || name)) + (described[1] ? ` - ${described[1]}` : ""),
     body,
     argumentHint: proseOf(fields["argument-hint"]),
     argumentNames: wordsOf(fields.arguments),

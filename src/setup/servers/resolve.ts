@@ -6,7 +6,7 @@ import { type Loading, originOf } from "../progress.ts";
 import { isLocked, reportLocked } from "../settings/managed.ts";
 import type { SettingsFile } from "../settings/scopes.ts";
 import type { Hook, Server } from "../types.ts";
-import { type Fields, fieldsOf, isString, textOf } from "../values.ts";
+import { type Fields, fieldsOf, flagOf, isString, textOf } from "../values.ts";
 import { fillFromEnv, pluginVariables } from "../variables.ts";
 import { describeServer, hold } from "../waiting.ts";
 import { serverPolicy } from "./policy.ts";
@@ -61,6 +61,7 @@ function parseServer(
     name: mcpSpelling(name),
     transport,
     timeout: timeout >= 1000 && timeout < 2 ** 31 ? timeout : undefined,
+    ...flagOf(entry.alwaysLoad) && { alwaysLoad: true },
     namespace: namespace && mcpSpelling(namespace),
     agent: owner && "prompt" in owner ? owner.name : undefined,
   };

@@ -1,9 +1,11 @@
+import type { ClaudeState } from "../claude_state.ts";
 import { report } from "../files.ts";
 import { resolveWritten } from "../paths.ts";
 import type { Loading } from "../progress.ts";
 import type { Settings } from "../types.ts";
-import { type Fields, flagOf, isString, textMapOf, textOf } from "../values.ts";
+import { flagOf, isString, textMapOf, textOf } from "../values.ts";
 import { hold } from "../waiting.ts";
+import { contextSettings } from "./context.ts";
 import { managedFiles, pooled, type SettingsFile, winning } from "./scopes.ts";
 
 /** The merged `env`, less any entry that would keep every hook and command from starting. */
@@ -26,12 +28,8 @@ function allowList(files: SettingsFile[], key: string): string[] | undefined {
   return allowed?.filter((entry) => narrowed?.includes(entry) ?? true) ?? narrowed;
 }
 
-/**
- * Merges the settings that are not items of their own.
- *
- * @param record The project's record in Claude Code's state file.
- */
-export function mergeSettings(loading: Loading, files: SettingsFile[], record: Fields): Settings {
+/** Merges the settings that are not items of their own. */
+export function mergeSettings(loading: Loading, files: SettingsFile[], state: ClaudeState): Settings {
   const { runtime, places, trust } = loading;
   const env = mergeEnv(loading, files);
   const flag = (name: string) => flagOf(env[name] ?? runtime.env[name]);
@@ -39,12 +37,13 @@ export function mergeSettings(loading: Loading, files: SettingsFile[], record: F
   const managed = managedFiles(files);
   return {
     env,
+    ...contextSettings(loading, files, env, state),
     outputStyle: textOf(winning(files, "outputStyle")),
     claudeMd: managed.flatMap(({ file, values }) => isString(values.claudeMd) ? { file, text: values.claudeMd } : [])
       .at(-1),
     disableMemoryFiles: flag("CLAUDE_CODE_DISABLE_CLAUDE_MDS"),
     claudeMdExcludes: pooled(files, "claudeMdExcludes"),
-    externalImports: trust.by === "home" || record.hasClaudeMdExternalIncludesApproved === true,
+    externalImports: trust.by === "home" || state.project.hasClaudeMdExternalIncludesApproved === true,
     autoMemory: !(flag("CLAUDE_CODE_DISABLE_AUTO_MEMORY") ?? winning(files, "autoMemoryEnabled") === false),
     autoMemoryFolder: memoryFolder && resolveWritten(memoryFolder, places.project, places.home),
     disableSkillShellExecution: winning(files, "disableSkillShellExecution") === true,

@@ -57,6 +57,8 @@ export interface Skill extends Origin {
   modelInvocable: boolean;
   /** The model may load it, but it is not on its list: a plugin's command with no description, or a skill with `paths`. */
   unlisted?: boolean;
+  /** Set by `skillOverrides`: the model's list has its name without its description. */
+  nameOnly?: true;
   /** Globs from the project. The model is told about it once it has touched a matching file. */
   paths?: string[];
   /** Rules that pre-approve calls until the user's next message, with path variables filled in. */
@@ -100,6 +102,8 @@ export interface Server extends Origin {
   transport: Transport;
   /** Milliseconds for one tool call. */
   timeout?: number;
+  /** Set when its tools never wait for a search. */
+  alwaysLoad?: true;
   /** The agent that declares it inline. In Claude Code that agent alone gets its tools. */
   agent?: string;
   /** The `namespace` of its `sources` entry. */

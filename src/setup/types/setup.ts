@@ -42,6 +42,19 @@ export interface Settings {
   env: Record<string, string>;
   /** The agent that runs the main conversation. */
   agent?: string;
+  /** When MCP tools wait for a search. `heavy` means once they would fill that share of the context window. */
+  toolSearch: { when: "never" | "always" | "many" } | { when: "heavy"; share: number };
+  /** How long the model's list of skills may be. */
+  skillListing: {
+    /** A budget that overrides `share`. */
+    characters?: number;
+    /** The budget as a share of the context window. */
+    share: number;
+    /** The most characters of one description. */
+    descriptionLength: number;
+    /** How often each skill has been used in Claude Code. */
+    uses: Map<string, number>;
+  };
   /** The chosen output style. */
   outputStyle?: string;
   /** The organisation's instructions from its `claudeMd` setting. */

@@ -15,7 +15,10 @@ export async function startOpenCode1(plugin, world) {
   const { directory, headless } = world;
   const config = structuredClone(world.config);
   const [providerID, modelID] = world.model.split("/");
-  const provider = { id: providerID, models: { [modelID]: { id: modelID, providerID, api: { npm: "scripted" } } } };
+  const provider = {
+    id: providerID,
+    models: { [modelID]: { id: modelID, providerID, api: { npm: world.package }, limit: { context: world.window } } },
+  };
   const sessions = new Map();
   /** The permission requests that wait for an answer, and the rules that "always" answers have made. */
   const waiting = new Map();
@@ -131,14 +134,17 @@ export async function startOpenCode1(plugin, world) {
     },
   }];
 
-  const fromServer = ({ id, call: callServer }) => [id, {
+  const fromServer = ({ id, description, call: callServer }) => [id, {
+    id,
+    description,
     async execute(args, call) {
       await check(call, { permission: id, patterns: ["*"] });
       return { content: [{ type: "text", text: await callServer(args) }] };
     },
   }];
 
-  const fromPlugin = ([id, { execute }]) => [id, {
+  const fromPlugin = ([id, { description, execute }]) => [id, {
+    description,
     async execute(args, call) {
       const { session, messageID, callID, agent, signal: abort } = call;
       const ask = (request) => check(call, request);
@@ -175,7 +181,7 @@ export async function startOpenCode1(plugin, world) {
     const { id } = savePart(reply, { type: "tool", tool, callID, state: { status: "pending", input: {}, raw: "" } });
     // The stored call is the very object that plugins may change.
     const save = (state) => savePart(reply, { id, type: "tool", tool, callID, state: { input: args, ...state } });
-    const about = { tool, sessionID: reply.info.sessionID, callID };
+    const about = { tool: tools.get(tool)?.id ?? tool, sessionID: reply.info.sessionID, callID };
     async function work() {
       const before = trigger("tool.execute.before", about, { args });
       save({ status: "running" });
@@ -242,12 +248,18 @@ export async function startOpenCode1(plugin, world) {
     if (signal.aborted) return;
 
     const rules = rulesFor(session, agent);
-    const tools = new Map(
+    const tools = Object.fromEntries(
       [...ownTools(), ...serverTools(Object.keys(config.mcp ?? {}), world).map(fromServer)].filter(([id, tool]) =>
         suitsModel(id, model.id) && message.tools?.[id] !== false && isOffered(rules, tool.permission ?? id)
       ),
     );
-    const request = { agent, model: model.id, system, tools: [...tools.keys()], messages: toModel(messages) };
+    // The AI SDK sends the active tools, and runs any of them all.
+    const activeTools = Object.keys(tools);
+    for (const { onStart } of world.hidesToolList ? [] : globalThis.AI_SDK_TELEMETRY_INTEGRATIONS ?? []) {
+      await onStart({ metadata: { sessionId: sessionID }, tools, activeTools });
+    }
+    const descriptions = Object.fromEntries(activeTools.map((id) => [id, tools[id].description]));
+    const request = { agent, model: model.id, system, tools: activeTools, descriptions, messages: toModel(messages) };
     const asked = model.api.npm.startsWith("file:")
       ? askPackagedModel(model, request.messages)
       : world.ask(request, signal);
@@ -263,7 +275,7 @@ export async function startOpenCode1(plugin, world) {
       });
     }
     const step = { session, rules, agent, model: chosen, messageID: info.id, signal };
-    await Promise.all(calls.map((call) => runCall(reply, tools, step, call)));
+    await Promise.all(calls.map((call) => runCall(reply, new Map(Object.entries(tools)), step, call)));
     signal.throwIfAborted();
     const finish = calls.length > 0 ? "tool-calls" : "stop";
     savePart(reply, { type: "step-finish", reason: finish, tokens: TOKENS });

@@ -214,7 +214,7 @@ export async function startOpenCode2(plugin, world) {
     const { signal, progress: _, ...about } = call;
     const { tool, input } = await trigger("execute.before", { ...about, tool: name, input: structuredClone(given) });
     signal.throwIfAborted();
-    const ending = { ...about, tool, input };
+    const ending = { ...about, tool: available.get(tool)?.id ?? tool, input };
     try {
       if (!available.has(tool)) throw new Error(`Unknown tool: ${tool}`);
       Object.assign(ending, { result: await available.get(tool).execute(input, call), status: "completed" });
@@ -291,13 +291,17 @@ export async function startOpenCode2(plugin, world) {
     const offered = [...all.values()].filter(({ id, permission = id, onlyInScripts }) =>
       !onlyInScripts && suitsModel(id, model.id) && isOffered(rules, permission) && !(parentID && id === "subagent")
     );
+    // A definition stands for its tool under whatever name a plugin gives it.
+    const defined = new Map(
+      offered.map((tool) => [{ description: tool.description ?? "", input: tool.input ?? {} }, tool]),
+    );
     const context = await trigger("context", {
       sessionID,
       agent,
       model,
       system: blocksOf(systemPrompt(agents().get(agent)?.system, world)),
       messages: toRequest(session.messages),
-      tools: Object.fromEntries(offered.map(({ id, description = id, input = {} }) => [id, { description, input }])),
+      tools: Object.fromEntries(Array.from(defined, ([definition, { id }]) => [id, definition])),
     }).finally(() => {
       if (!parentID) session.titled ??= askForTitle(session, model).catch(world.fail);
     });
@@ -305,7 +309,8 @@ export async function startOpenCode2(plugin, world) {
 
     const ids = Object.keys(context.tools);
     const system = context.system.map(({ text }) => text);
-    const request = { agent, model: model.id, system, tools: ids, messages: toModel(context.messages) };
+    const descriptions = Object.fromEntries(ids.map((id) => [id, context.tools[id].description]));
+    const request = { agent, model: model.id, system, tools: ids, descriptions, messages: toModel(context.messages) };
     const { text, calls } = await unlessInterrupted(signal, world.ask(request, signal));
 
     const reply = { id: newId("msg"), type: "assistant", time: { created: Date.now() }, agent, model, content: [] };
@@ -316,7 +321,7 @@ export async function startOpenCode2(plugin, world) {
       reply.content.push({ type: "text", text });
       emit("session.text.ended", { ...about, ordinal: 0, text });
     }
-    const available = new Map(ids.map((id) => [id, all.get(id)]));
+    const available = new Map(ids.map((id) => [id, defined.get(context.tools[id]) ?? all.get(id)]));
     const step = { sessionID, agent, messageID: reply.id, signal, progress: () => Promise.resolve() };
     await Promise.all(calls.map((call) => runCall(session, reply, available, step, call)));
     signal.throwIfAborted();
@@ -405,6 +410,7 @@ export async function startOpenCode2(plugin, world) {
     agent: registry(
       "agent",
       () => ({ data: [...agents().values()].sort((a, b) => (b.id === defaultAgent) - (a.id === defaultAgent)) }),
+      { get: ({ agentID }) => ({ data: agents().get(agentID) }) },
     ),
     command: registry("command", () => dataOf(build("command", []))),
     skill: registry("skill", () => dataOf(build("skill", []))),
@@ -415,7 +421,16 @@ export async function startOpenCode2(plugin, world) {
     tool: registry("tool", () => [...tools().values()], { hook }),
     shell: promising({ hook }),
     model: promising({
-      list: () => ({ data: [{ ...defaultModel, enabled: true, status: "active", time: { released: 0 } }] }),
+      list: () => ({
+        data: [{
+          ...defaultModel,
+          package: world.package,
+          limit: { context: world.window },
+          enabled: true,
+          status: "active",
+          time: { released: 0 },
+        }],
+      }),
       default: () => ({ data: defaultModel }),
     }),
     permission: promising({

@@ -161,7 +161,13 @@ export function serverTools(configured, { servers, reached }) {
   return configured.flatMap((server) =>
     Object.entries(servers[server] ?? {}).map(([name, answer]) => {
       const id = `${server}_${name}`.replace(/[^\w-]/g, "_");
-      return { id, server, name, call: (input) => (reached.push(id), answer(input)) };
+      return {
+        id,
+        server,
+        name,
+        description: answer.description ?? "",
+        call: (input) => (reached.push(id), answer(input)),
+      };
     })
   );
 }

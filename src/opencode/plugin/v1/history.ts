@@ -21,7 +21,7 @@ function entriesOf(translator: Translator, { info, parts }: V1Message): Entry[] 
     if (part.type !== "tool" || part.state.status === "pending") return [];
     const { callID: id, state } = part;
     const text = state.status === "completed" ? state.output : state.status === "error" ? state.error : undefined;
-    return toolEntries(toCalls(translator, part.tool, state.input), {
+    return toolEntries(toCalls(translator, translator.fullIds?.get(part.tool) ?? part.tool, state.input), {
       id,
       time,
       reply,

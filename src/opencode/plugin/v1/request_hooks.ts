@@ -1,8 +1,10 @@
+import { toolLimitOf } from "../../profile.ts";
+import { skillPermission } from "../../tools/rules.ts";
 import { nativeFilesIn, withoutNativeCopies } from "../native_memory.ts";
 import type { ArgumentsOf, V1Message } from "./api.ts";
 import { appendToHistory, isMarked, savePart } from "./parts.ts";
-import { withOurSkills } from "./skills.ts";
-import { type V1, v1Notes } from "./state.ts";
+import { withoutOurSkills } from "./skills.ts";
+import { configRules, type V1, v1Notes } from "./state.ts";
 
 /** Whether the only thing left to answer is a prompt that was blocked while the turn before it ran. */
 function onlyBlockedIsNew(messages: V1Message[]): boolean {
@@ -49,14 +51,19 @@ function withEditedPrompt({ registeredPrompts, folder }: V1, agent: string, syst
 /** Puts Claude's memory files and skills into the system prompt, in place of OpenCode's own reading of them. */
 export function onSystem(
   v1: V1,
-  ...[{ sessionID }, { system }]: ArgumentsOf<"experimental.chat.system.transform">
+  ...[{ sessionID, model }, { system }]: ArgumentsOf<"experimental.chat.system.transform">
 ): void {
   const session = v1.bridge.session(sessionID ?? "");
   // Only the agent's own requests describe the environment; those for titles and summaries do not.
   if (!session || !system[0]?.includes("<env>")) return;
   const { id, agent } = session;
-  const own = withOurSkills(v1, agent, withoutNativeCopies(v1.folder, withEditedPrompt(v1, agent, system[0])));
-  system[0] = [own, ...v1.bridge.systemTexts(id, nativeFilesIn(own))].join("\n\n");
+  const own = withoutOurSkills(v1, withoutNativeCopies(v1.folder, withEditedPrompt(v1, agent, system[0])));
+  const recipient = v1Notes(v1, id).recipient = {
+    window: model.limit?.context,
+    toolLimit: toolLimitOf(model.api.npm),
+    mayLoad: skillPermission(configRules(v1, agent)),
+  };
+  system[0] = [own, ...v1.bridge.systemTexts(id, nativeFilesIn(own), recipient)].join("\n\n");
 }
 
 /** Runs PreCompact hooks. */

@@ -1,10 +1,8 @@
 import type { ToolContext } from "@opencode-ai/plugin";
 import { dirname, join } from "node:path";
-import { listedSkills } from "../../../catalogue/mod.ts";
-import { effectOf } from "../../tools/rules.ts";
 import { request } from "./api.ts";
 import { cacheFolder } from "./skill_cache.ts";
-import { configRules, type V1 } from "./state.ts";
+import type { V1 } from "./state.ts";
 
 const LISTING = /<available_skills>\n(.*?)<\/available_skills>|No skills are currently available\./s;
 const LISTED = / {2}<skill>\n\s*<name>(.*?)<\/name>.*?<location>(.*?)<\/location>\n\s*<\/skill>\n/gs;
@@ -13,8 +11,8 @@ const SAMPLED_FILES = 10;
 const escaped = (text: string) =>
   text.replace(/[&<>"']/g, (mark) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" })[mark]!);
 
-/** A system prompt whose list of skills has Claude's as Claude Code would list them, and OpenCode's own as they were. */
-export function withOurSkills(v1: V1, agent: string, system: string): string {
+/** A system prompt whose list of skills has only OpenCode's own. The bridge lists Claude's, within their budget. */
+export function withoutOurSkills(v1: V1, system: string): string {
   const { setup, catalogue } = v1.folder.loaded;
   if (catalogue.skills.size + setup.shadowed.length === 0) return system;
   return system.replace(LISTING, (_, native = "") => {
@@ -25,12 +23,7 @@ export function withOurSkills(v1: V1, agent: string, system: string): string {
       (entry: string, name: string, file: string) =>
         catalogue.skills.has(name) || files.has(file) || file.startsWith(cache) ? "" : entry,
     );
-    const rules = configRules(v1, agent);
-    const ours = [...listedSkills(catalogue).described].filter(([name]) => effectOf(rules, "skill", name) !== "deny")
-      .map(([name, { description }]) =>
-        `  <skill>\n    <name>${name}</name>\n    <description>${description}</description>\n  </skill>\n`
-      );
-    return `<available_skills>\n${theirs}${ours.join("")}</available_skills>`;
+    return theirs && `<available_skills>\n${theirs}</available_skills>`;
   });
 }
 

@@ -1,5 +1,5 @@
 import type { ToolContext } from "@opencode-ai/plugin";
-import type { Bridge, CompactionTrigger } from "../../../bridge/mod.ts";
+import type { Bridge, CompactionTrigger, Recipient, ToolOffer } from "../../../bridge/mod.ts";
 import type { Fields } from "../../../setup/mod.ts";
 import { type HostRule, rulesOf } from "../../tools/rules.ts";
 import type { Translator } from "../../tools/translate.ts";
@@ -22,6 +22,9 @@ export interface V1Notes {
   compacting?: boolean;
   /** Work begun on an event, which the next request must wait for. */
   catchingUp?: Promise<unknown>;
+  /** Whom the latest request was for, and the tools that it could call. */
+  recipient?: Recipient;
+  offer?: ToolOffer;
   /** The calls that hooks have rewritten since the last request, as the model wrote them. */
   asWritten?: { messageId: string; callId: string; input: Fields }[];
 }

@@ -6,6 +6,7 @@ import { withoutNativeCopies } from "../native_memory.ts";
 import type { ArgumentsOf } from "./api.ts";
 import { type V1, v1Notes } from "./state.ts";
 import { finishSubagent } from "./stop_gate.ts";
+import { checkToolList } from "./tool_list.ts";
 
 const TASK_RESULT = /(?<=<task_result>\n).*(?=\n<\/task_result>)/s;
 /** The id of a call inside a script is the script's, a slash and a number. */
@@ -31,6 +32,7 @@ export async function beforeV1Tool(
   ...[{ tool, sessionID, callID }, { args }]: ArgumentsOf<"tool.execute.before">
 ): Promise<void> {
   const { bridge } = v1;
+  checkToolList(v1, sessionID);
   const plan = await bridge.beforeTool(sessionID, {
     ...toUse(v1, callID, tool, args),
     inScript: INNER_CALL.test(callID),
@@ -108,7 +110,8 @@ export async function afterV1Tool(
   const isBuiltIn = "output" in output;
   if (tool === INVALID_TOOL && isBuiltIn) {
     const id = idOfTool(v1.profile, String(args.tool));
-    if (id !== args.tool) output.output += `\n\nHere that tool is called \`${id}\`.`;
+    const name = v1Notes(v1, sessionID).offer?.get(id)?.calledAs ?? id;
+    if (name !== args.tool) output.output += `\n\nHere that tool is called \`${name}\`.`;
   }
   const result = isBuiltIn ? await builtInResult(v1, tool, output) : serverResult(output, INNER_CALL.test(callID));
   const { replacement, context } = await v1.bridge.afterTool(sessionID, callID, result);

@@ -16,6 +16,7 @@ import type { V1_HOOKS } from "./start.ts";
 import type { V1 } from "./state.ts";
 import { createToaster } from "./toasts.ts";
 import { afterV1Tool, beforeV1Tool } from "./tool_hooks.ts";
+import { followToolLists } from "./tool_list.ts";
 
 /** OpenCode 1's hooks and our own tools, joined to the bridge. */
 export type WiredV1 =
@@ -48,6 +49,7 @@ export function wireV1(client: Client, folder: Folder, config: Config): WiredV1 
     notes: new Map(),
   };
   const bridge = createBridge(createV1Host(v1));
+  const leaveToolLists = followToolLists(v1);
   const unlessGhost = <Rest extends unknown[], Input extends { sessionID?: string }>(
     hook: (v1: V1, input: Input, ...rest: Rest) => Promise<void>,
   ) =>
@@ -75,7 +77,7 @@ export function wireV1(client: Client, folder: Folder, config: Config): WiredV1 
       Object.assign(env, await bridge.shellEnv({ sessionId: sessionID }, { ...runtime.env, ...env }));
     },
     event: (event) => onV1Event(v1, event).catch((error) => runtime.log("error", String(error))),
-    dispose: () => bridge.close(headless ? "other" : "prompt_input_exit"),
+    dispose: () => bridge.close(headless ? "other" : "prompt_input_exit").finally(leaveToolLists),
     askTool: (args, context) => askTool(v1, args, context),
     skillTool: (args, context) => skillTool(v1, args, context),
     providedTool: (tool, input, { sessionID }) => bridge.runTool(sessionID, tool, input),

@@ -1,5 +1,5 @@
 import { join, sep } from "node:path";
-import { createCatalogue, type Folder, hostAgentName, listedSkills } from "../../../catalogue/mod.ts";
+import { createCatalogue, type Folder, hostAgentName } from "../../../catalogue/mod.ts";
 import { type Runtime, xdgFolder } from "../../../runtime/mod.ts";
 import type { Origin, Server } from "../../../setup/mod.ts";
 import { OPENCODE_2, skillInput } from "../../profile.ts";
@@ -89,17 +89,10 @@ export function setAgentDefaults(editor: EditorOf<"agent">, { runtime, loaded }:
 export function addSkills(editor: EditorOf<"skill">, { runtime, loaded: { setup, catalogue } }: Folder): void {
   const files = new Set([...setup.skills, ...setup.shadowed].map(({ file }) => file));
   for (const { id, path } of editor.list()) if (files.has(path)) editor.remove(id);
-  const { described } = listedSkills(catalogue);
   addEach(runtime, catalogue.skills, (name, { aliases, modelInvocable, description, file: path, body: content }) => {
     if (!modelInvocable || aliases.includes(name)) return;
-    const skill = {
-      id: name,
-      name,
-      description,
-      autoinvoke: described.has(name),
-      path,
-      content,
-    };
+    // The bridge lists them for the model, within a budget that depends on that model.
+    const skill = { id: name, name, description, autoinvoke: false, path, content };
     editor.add(skill as Parameters<typeof editor.add>[0]);
   });
 }

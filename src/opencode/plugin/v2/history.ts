@@ -33,7 +33,7 @@ function entriesOf(translator: Translator, message: V2Message): Entry[] {
       : state.status === "error"
       ? state.error.message
       : undefined;
-    return toolEntries(toCalls(translator, part.name, state.input as Fields), {
+    return toolEntries(toCalls(translator, translator.fullIds?.get(part.name) ?? part.name, state.input as Fields), {
       id,
       time,
       reply,

@@ -1,4 +1,7 @@
-import { withholdsTool } from "../../tools/translate.ts";
+import type { Recipient, ToolOffer } from "../../../bridge/mod.ts";
+import { toolLimitOf } from "../../profile.ts";
+import { rulesOfConfig, skillPermission } from "../../tools/rules.ts";
+import { offerFor } from "../../tools/translate.ts";
 import { nativeFilesIn } from "../native_memory.ts";
 import type { SessionHooks } from "./api.ts";
 import { insertLateContext } from "./late_context.ts";
@@ -6,6 +9,7 @@ import { expansionOf, markOf } from "./marks.ts";
 import { flushNotices } from "./notices.ts";
 import { restoreModel } from "./prompt_hook.ts";
 import { type V2, v2Notes } from "./state.ts";
+import { routeCalls } from "./waiting_calls.ts";
 
 /** Takes notices and blocked prompts out of a request, and puts each command's text in place of its typed line. */
 function asTheModelSeesIt(request: SessionHooks["title"]): void {
@@ -19,15 +23,43 @@ function asTheModelSeesIt(request: SessionHooks["title"]): void {
   });
 }
 
+/** Says what a request's model and agent can take, if the setup has anything for which that matters. */
+async function recipientOf(v2: V2, { model: { providerID, id }, agent }: SessionHooks["context"]): Promise<Recipient> {
+  const { ctx, folder: { loaded: { catalogue: { skills, servers } } } } = v2;
+  if (skills.size + servers.size === 0) return {};
+  const known = v2.recipients ??= new Map();
+  const key = `${providerID}/${id}`;
+  if (!known.has(key)) {
+    const model = (await ctx.model.list()).data.find((each) => each.providerID === providerID && each.id === id);
+    known.set(key, { window: model?.limit?.context, toolLimit: toolLimitOf(model?.package) });
+  }
+  const permissions = skills.size > 0 ? (await ctx.agent.get({ agentID: agent })).data.permissions : [];
+  return { ...known.get(key), mayLoad: skillPermission(rulesOfConfig({ permissions })) };
+}
+
+/** Leaves in a request the tools that the bridge offers. OpenCode knows each by its object, whatever its name. */
+function chooseTools(v2: V2, { sessionID, tools }: SessionHooks["context"], recipient: Recipient): ToolOffer {
+  const given = Object.entries(tools);
+  const described = given.map(([id, { description, input }]) => ({ id, description, schema: input }));
+  const offer = offerFor(v2, sessionID, described, recipient);
+  for (const [id] of given) delete tools[id];
+  for (const [id, tool] of given) {
+    const offered = offer.get(id);
+    if (offered && !offered.waits) tools[offered.calledAs] = Object.assign(tool, { description: offered.description });
+  }
+  return offer;
+}
+
 /** Every request that carries the conversation gets the same prefix, so that the provider's cache serves them all. */
-async function shape(v2: V2, request: SessionHooks["context"], context: string[] = []): Promise<void> {
+async function shape(v2: V2, request: SessionHooks["context"], context: string[] = []): Promise<ToolOffer> {
   const { bridge } = v2;
-  const { sessionID, tools, system } = request;
+  const { sessionID, system } = request;
   asTheModelSeesIt(request);
   await insertLateContext(v2, request, context);
-  for (const id of Object.keys(tools)) if (withholdsTool(v2, bridge, sessionID, id)) delete tools[id];
-  const texts = bridge.systemTexts(sessionID, system.flatMap(({ text }) => nativeFilesIn(text)));
+  const recipient = await recipientOf(v2, request);
+  const texts = bridge.systemTexts(sessionID, system.flatMap(({ text }) => nativeFilesIn(text)), recipient);
   if (texts.length > 0) system.push({ type: "text", text: texts.join("\n\n") });
+  return chooseTools(v2, request, recipient);
 }
 
 /** Runs before each request of the agent's loop. */
@@ -47,7 +79,13 @@ export async function onContext(v2: V2, request: SessionHooks["context"]): Promi
   notes.fork = undefined;
   notes.awaitsIdle = true;
   notes.scripts.clear();
-  await shape(v2, request, fork ? [...plan.context, await bridge.runFork(sessionID, fork)] : plan.context);
+  if (v2.folder.loaded.catalogue.servers.size > 0) await routeCalls(v2);
+  notes.carried?.clear();
+  notes.offer = await shape(
+    v2,
+    request,
+    fork ? [...plan.context, await bridge.runFork(sessionID, fork)] : plan.context,
+  );
 }
 
 /** Runs before a request that a plugin or the user makes on top of the conversation. */

@@ -64,9 +64,7 @@ async function addOurOwn(ctx: V2Context, folder: Folder, wire: () => Promise<Wir
         description: tool.description,
         input: tool.schema,
         options: { codemode: false },
-        execute: async (input, { sessionID }) => ({
-          content: await (await wire()).providedTool(tool, input as Fields, sessionID),
-        }),
+        execute: async (input, context) => await (await wire()).providedTool(tool, input as Fields, context) as never,
       });
     }
   });

@@ -1,4 +1,4 @@
-import type { Bridge, Fork } from "../../../bridge/mod.ts";
+import type { Bridge, Fork, Recipient, ToolOffer } from "../../../bridge/mod.ts";
 import type { Effect } from "../../tools/rules.ts";
 import type { Translator } from "../../tools/translate.ts";
 import type { ModelId, V2Context } from "./api.ts";
@@ -19,6 +19,10 @@ export interface V2Notes {
   scripts: Set<string>;
   /** Those calls, by ids of our own. */
   inner: Map<string, { tool: string; input: unknown }>;
+  /** The tools that the latest request of the agent's loop could call. */
+  offer?: ToolOffer;
+  /** The calls to waiting tools that are about to run, by call id. */
+  carried?: Map<string, { id: string; input: unknown }>;
   /** Set from a request until the idle hook, through which Stop hooks run, has been called. */
   awaitsIdle?: boolean;
 }
@@ -41,6 +45,10 @@ export interface V2 extends Translator {
   checks: Map<string, OurCheck>;
   /** Whether MCP servers have had their time to start. */
   serversReady?: Promise<void>;
+  /** Set once calls to waiting and renamed tools are routed. */
+  routing?: Promise<unknown>;
+  /** What is known of each model that has been asked, by provider and id. */
+  recipients?: Map<string, Recipient>;
   /** Whether the idle hook has ever been called, or a turn has ended without it. */
   idleHook: "untested" | "works" | "missing";
   notes: Map<string, V2Notes>;

@@ -29,8 +29,12 @@ export const innerCallsOf = (v2: V2, sessionId: string, script: string, tool: st
 /** Guards a call. Throwing gives the model the message in place of a result. */
 export async function beforeV2Tool(v2: V2, event: ToolEvent): Promise<void> {
   const { sessionID, messageID: messageId } = event;
-  const { scripts, inner } = v2Notes(v2, sessionID);
-  const tool = event.tool = idOfTool(v2.profile, event.tool);
+  const { scripts, inner, offer } = v2Notes(v2, sessionID);
+  // Guards see a tool's own id. `waiting_calls.ts` then sends the call on under the name that OpenCode expects.
+  const full = offer?.has(event.tool)
+    ? event.tool
+    : [...offer ?? []].find(([, each]) => each.calledAs === event.tool)?.[0];
+  const tool = event.tool = full ?? idOfTool(v2.profile, event.tool);
   const inScript = scripts.has(event.id);
   const id = inScript ? innerCallId(event.id) : event.id;
   const given = event.input ?? {};

@@ -1,9 +1,10 @@
+import type { ToolContext } from "@opencode/plugin/promise/tool";
 import { createBridge, type ProvidedTool } from "../../../bridge/mod.ts";
 import type { Folder } from "../../../catalogue/mod.ts";
 import type { Fields } from "../../../setup/mod.ts";
 import { OPENCODE_2 } from "../../profile.ts";
 import { shellKind } from "../../tools/translate.ts";
-import type { V2Context, V2Event } from "./api.ts";
+import type { V2Context, V2Event, V2Result } from "./api.ts";
 import { onV2Event } from "./events.ts";
 import { createV2Host } from "./host.ts";
 import { notify } from "./notices.ts";
@@ -14,11 +15,12 @@ import { onCompaction, onContext, onGenerate, onIdle, onTitle } from "./request_
 import type { V2_HOOKS } from "./start.ts";
 import type { V2 } from "./state.ts";
 import { afterV2Tool, beforeShell, beforeV2Tool } from "./tool_hooks.ts";
+import { runCarried } from "./waiting_calls.ts";
 
 /** OpenCode 2's hooks, joined to the bridge. */
 export type WiredV2 = Record<typeof V2_HOOKS[number][1], (event: never) => Promise<void> | void> & {
   event(event: V2Event): Promise<void>;
-  providedTool(tool: ProvidedTool, input: Fields, sessionId: string): Promise<string>;
+  providedTool(tool: ProvidedTool, input: Fields, context: ToolContext): Promise<V2Result>;
   showStatus(sessionId: string): Promise<void>;
   reload(): Promise<void>;
   close(): Promise<void>;
@@ -53,7 +55,8 @@ export function wireV2(ctx: V2Context, folder: Folder, registry: Registry): Wire
     evaluate: (event) => onEvaluate(v2, event),
     "create.before": (event) => beforeShell(v2, event),
     event: (event) => onV2Event(v2, event),
-    providedTool: (tool, input, sessionId) => bridge.runTool(sessionId, tool, input),
+    providedTool: async (tool, input, context) =>
+      await runCarried(v2, context) ?? { content: await bridge.runTool(context.sessionID, tool, input) },
     showStatus: async (id) => notify(v2, id, await bridge.status(id)),
     reload: () => bridge.reload(),
     close: () => bridge.close("other"),
