@@ -9,6 +9,7 @@ import { DOCTOR_JOBS } from "./doctor.ts";
 import type { Job, Row } from "./measure.ts";
 import { OPENCODE_JOBS } from "./opencode.ts";
 import { PLUGIN_JOBS } from "./plugin.ts";
+import { WEIGHT_JOBS } from "./weight.ts";
 
 /** A script that prints its own results. */
 function script(file: string): Job {
@@ -22,6 +23,7 @@ function script(file: string): Job {
 }
 
 const JOBS: Record<string, Job> = {
+  ...WEIGHT_JOBS,
   ...PLUGIN_JOBS,
   ...OPENCODE_JOBS,
   ...DOCTOR_JOBS,
@@ -29,7 +31,7 @@ const JOBS: Record<string, Job> = {
   companion: script("companion.ts"),
 };
 
-const WIDTHS = [25, 14, 12, 12, 7];
+const WIDTHS = [29, 14, 13, 13, 7];
 
 function printLine(...cells: string[]): void {
   console.log(cells.map((cell, index) => cell.padEnd(WIDTHS[index] ?? 0)).join("").trimEnd());
@@ -50,14 +52,14 @@ const unknown = wanted.find((word) => !Object.keys(JOBS).some((name) => picks(wo
 if (unknown) throw new Error(`Unknown job "${unknown}": use ${Object.keys(JOBS).join(", ")}`);
 if (!(Number(flags.runs) >= 1)) throw new Error(`--runs takes a number from 1 up, not "${flags.runs}"`);
 
-provideAll([...OPENCODES, "bun"]);
+provideAll([...OPENCODES, "claude", "bun"]);
 goOffline();
 const bench = { built: await temporaryBuild(), runs: Number(flags.runs) };
 printLine("job", "against", "baseline", "ours", "ratio", "target");
 for (const [name, job] of Object.entries(JOBS)) {
   if (wanted.length && !wanted.some((word) => picks(word, name))) continue;
   try {
-    for (const row of await job(bench)) printRow(name, row);
+    for (const row of await job(bench)) printRow(row.on ? `${name} ${row.on}` : name, row);
   } catch (error) {
     console.error(`${name} failed: ${error}`);
     Deno.exitCode = 1;

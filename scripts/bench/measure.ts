@@ -1,8 +1,10 @@
 /** One line of the results: our figure beside a baseline from the same run. */
 export interface Row {
+  /** What tells this row from the job's others. */
+  on?: string;
   /** What the baseline is. */
   against: string;
-  unit: "ms" | "MB";
+  unit: "ms" | "MB" | "chars";
   baseline: number;
   ours: number;
   /** The goal, in words. */

@@ -8,6 +8,7 @@ import type { PermissionMode, Permissions, Waiting } from "../setup/mod.ts";
 import { dueTo, fault, statusOf, withoutPluginEdit } from "./diagnostic.ts";
 import { byStatus, itemOf, itemsInForce } from "./items.ts";
 import type { Examined, Explanation, Item, Report } from "./types.ts";
+import { weigh } from "./weight.ts";
 
 const HELD: Record<Waiting["needs"], Explanation> = {
   trust: dueTo("trust", fault("This folder is not trusted.", "Run claude-bridge trust.")),
@@ -88,6 +89,7 @@ export function createReport(examined: Examined, installation: Item[] = [], open
     project: setup.places.project,
     trustedBy: setup.trustedBy,
     unmatched: unmatchedCall(setup.permissions),
+    weight: weigh(examined),
     items: items.sort((a, b) => byStatus(a.status, b.status)).map((item) => (
       { ...item, diagnostics: item.diagnostics.map((found) => withoutPluginEdit(found, item.file, setup)) }
     )),

@@ -4,6 +4,7 @@ import { isFixable } from "./diagnostic.ts";
 import { isFaulty } from "./items.ts";
 import { createReport } from "./report.ts";
 import { type Examined, type Item, type Report, type Status, STATUSES } from "./types.ts";
+import { weightLines } from "./weight.ts";
 import { hookTitle, PLAIN, shortener, type Style } from "./words.ts";
 
 /** The screen that a report fits. */
@@ -112,7 +113,7 @@ export function reportText(report: Report, { home, extent, style = PLAIN }: Text
 
   const trust = trustedBy ? VOUCHERS[trustedBy] : "not trusted";
   const head = printable(`claude-bridge ${version} on OpenCode ${opencode}, in ${project} (${trust})`);
-  const foot = summary(report);
+  const foot = [...weightLines(report.weight, extent !== "all", short), ...summary(report)];
   // Three rows go to the two blank lines and the note of what is left out.
   const room = ROWS - rowsOf([head, ...foot]) - 3;
   const mayFit = extent === "all" || extent === "screen" && items.length <= room;

@@ -30,6 +30,14 @@ export interface Item {
   diagnostics: Explanation[];
 }
 
+/** What a setup adds to each request of a main conversation. */
+export interface Weight {
+  /** The heaviest first. */
+  sources: { source: string; characters: number }[];
+  /** The MCP servers that no session has started here yet. */
+  unweighed: string[];
+}
+
 /** Everything that `doctor` says. */
 export interface Report {
   /** The bridge's version. */
@@ -41,6 +49,8 @@ export interface Report {
   trustedBy?: Setup["trustedBy"];
   /** What happens to a call that no rule matches. */
   unmatched: string;
+  /** What the setup adds to each request. */
+  weight: Weight;
   /** The worst first. */
   items: Item[];
 }

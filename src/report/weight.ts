@@ -3,19 +3,11 @@ import { listedLine, memoryText, skillListing, styleText, toolNameNote } from ".
 import { readSmallText, type Runtime, xdgFolder } from "../runtime/mod.ts";
 import { type Fields, fieldsOf, type Origin, type Setup } from "../setup/mod.ts";
 import { counted, shortHash } from "../text/mod.ts";
-import type { Examined } from "./types.ts";
+import type { Examined, Weight } from "./types.ts";
 
 const VERSION = 1;
 /** How many sources a brief report names. */
 const HEAVIEST = 3;
-
-/** What a setup adds to each request of a main conversation. */
-export interface Weight {
-  /** The heaviest first. */
-  sources: { source: string; characters: number }[];
-  /** The MCP servers that no session has started here yet. */
-  unweighed: string[];
-}
 
 const recordOf = (runtime: Runtime, { places }: Setup) =>
   join(xdgFolder(runtime, "cache"), "weights", `${shortHash(places.project)}.json`);

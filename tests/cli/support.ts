@@ -15,6 +15,9 @@ const BUILD = {
   "cli/chunk-1.js": "",
 };
 
+/** These figures count the characters of paths, so they differ from one machine to the next. */
+const WEIGHT = /^Each request carries .*\n( *[\d,]+ {2}.*\n)+/m;
+
 const roots = [];
 process.on("exit", () => roots.forEach(removeFolder));
 
@@ -42,7 +45,7 @@ export function user(files = {}, { trusted = true, env = {}, opencode = "1.19.5"
   const path = (name) => name.startsWith("~/") ? join(dirs.home, name.slice(2)) : join(dirs.project, name);
 
   /** Runs the command line. Its output holds no path of this machine, and no time. */
-  async function cli(line, { piped, typed, screen = false, directory = dirs.project, adapters } = {}) {
+  async function cli(line, { piped, typed, screen = false, weight = false, directory = dirs.project, adapters } = {}) {
     const lines = [];
     const terminal = {
       print: (text) => lines.push(text),
@@ -60,7 +63,8 @@ export function user(files = {}, { trusted = true, env = {}, opencode = "1.19.5"
       /^\/(usr\/)?bin\/(node|bun|deno|claude|opencode)/.test(file) ? undefined : system.fs.stat(file);
     const runtime = { ...system, fs: { ...system.fs, stat }, ...adapters?.(system) };
     const code = await run({ runtime, terminal, directory, packageFolder: () => build });
-    return { code, text: lines.join("\n").replaceAll(root, "") };
+    const text = lines.join("\n").replaceAll(root, "");
+    return { code, text: weight ? text : text.replace(WEIGHT, "") };
   }
 
   return {
