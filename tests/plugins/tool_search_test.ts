@@ -69,6 +69,14 @@ testOnBoth({
       assert.deepEqual([app.reached, offered(app)], [[], []]);
     },
   },
+  "A search needs no approval where everything else does": {
+    ...withFiles(rules({ defaultMode: "dontAsk" })),
+    async play(app) {
+      await app.prompt();
+      await app.reply(search("invoice"), call("demo_wipe"));
+      assert.deepEqual([app.reached, offered(app)], [[], ["demo_refund"]]);
+    },
+  },
   "A denied tool is not named, found or run": {
     ...withFiles(rules({ deny: ["mcp__demo__w*"] })),
     async play(app) {
