@@ -88,6 +88,8 @@ export interface ModelExpectation {
   withheld?: string[];
   /** Part of the model's id. */
   uses?: string;
+  /** The effort that the requests ask of a Claude model. */
+  effort?: string;
 }
 
 /** Lists the case files at the given paths, which may be files or folders. */

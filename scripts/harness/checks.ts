@@ -78,6 +78,11 @@ function checkModel(want: ModelExpectation, requests: ModelRequest[]): Fault {
   const isOffered = (tool: string) => tools.has(plainName(tool));
   if (want.offered?.every(isOffered) === false || want.withheld?.some(isOffered)) return `offered ${[...tools]}`;
 
+  const efforts = chosen.map((body) =>
+    [body, ...body.messages].findLast((each) => each.output_config)?.output_config?.effort
+  );
+  if (want.effort && efforts.some((effort) => effort !== want.effort)) return `asked for efforts ${efforts}`;
+
   const models = chosen.map((body) => body.model);
   return models.every((model) => model.includes(want.uses ?? "")) ? undefined : `used ${models}`;
 }

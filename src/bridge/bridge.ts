@@ -10,6 +10,7 @@ import { mayAttach } from "./door/files.ts";
 import { hostPolicy } from "./door/judge.ts";
 import { dialogClosed, dialogOpened } from "./events/notifications.ts";
 import type { Host, ModelRef, ToolCall, ToolResult, ToolUse } from "./host.ts";
+import { fallBack } from "./models/choose.ts";
 import { afterTool, afterUnseenFailure, type ResultPlan } from "./moments/after_tool.ts";
 import { beforeTool, type ToolPlan } from "./moments/before_tool.ts";
 import * as lifecycle from "./moments/lifecycle.ts";
@@ -31,7 +32,9 @@ export interface SessionView {
   /** The main conversation that it belongs to. */
   rootId: string;
   agent: string;
+  /** The model of this turn, and the one to go back to after it. */
   model?: ModelRef;
+  selected?: ModelRef;
   /** The assistant message being written. */
   replyId: string;
   /** Its latest turn. `interrupt` is aborted when that is cut short. */
@@ -100,6 +103,8 @@ export interface Bridge {
   beforeStop(id: string, background?: unknown[]): Promise<StopPlan>;
   /** The turn has been cut short. */
   afterInterrupt(id: string): void;
+  /** The provider has refused a request for good. Gives the model on which a subagent tries again, if there is one. */
+  fallBack(id: string, status: number | undefined): Promise<ModelRef | undefined>;
   /** The provider's error has ended the turn. */
   afterApiError(id: string, status: number | undefined, message: string): void;
   /** The turn is over, however it ended. */
@@ -116,13 +121,14 @@ export interface Bridge {
 }
 
 function viewOf(session: Session): SessionView {
-  const { id, parent, agent, model, hooks, turn } = session;
+  const { id, parent, agent, model, selected, hooks, turn } = session;
   return {
     id,
     parentId: parent?.id,
     rootId: rootOf(session).id,
     agent,
     model,
+    selected,
     replyId: hooks.reply.id,
     turn: { id: turn.id, busy: turn.busy, halted: turn.halted, interrupt: turn.abort.signal },
   };
@@ -202,6 +208,7 @@ export function createBridge(host: Host): Bridge {
     mayContinue: ifKnown(mayContinue, false),
     beforeStop: ifKnown(beforeStop, Promise.resolve({ kind: "stop" })),
     afterInterrupt: ifKnown(afterInterrupt, undefined),
+    fallBack: ifKnown(fallBack, Promise.resolve(undefined)),
     afterApiError: ifKnown(afterApiError, undefined),
     afterTurn: ifKnown(afterTurn, undefined),
     endSession: ifKnown((_, session) => lifecycle.endSession(bridge, session, "other"), done),

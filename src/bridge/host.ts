@@ -8,12 +8,15 @@ import type { Entry } from "../transcript/mod.ts";
 export interface ModelRef {
   provider: string;
   id: string;
+  /** OpenCode's name for a set of the model's options, such as how hard it thinks. */
+  variant?: string;
 }
 
 /** A model that the user can call. */
 export interface AvailableModel extends ModelRef {
-  /** Milliseconds since the epoch, or 0 when unknown. */
-  released: number;
+  /** Whether no price is listed for it. */
+  free: boolean;
+  variants: string[];
 }
 
 /** A call in Claude's vocabulary. */
@@ -136,7 +139,7 @@ export interface Host {
   /** Hands OpenCode a setup that has been read again. */
   register(loaded: Loaded): Promise<void>;
   /** Says what a session is. */
-  describe(sessionId: string): Promise<{ parentId?: string; agent?: string }>;
+  describe(sessionId: string): Promise<{ parentId?: string; agent?: string; title?: string }>;
   /** Hears that the bridge keeps nothing more of a session. */
   forget(sessionId: string): void;
   /** Reads a session's conversation. */

@@ -5,6 +5,7 @@
  * Inside, each folder uses only those before it:
  *
  * - `session/` holds the state.
+ * - `models/` turns Claude's names for models and effort into the provider's.
  * - `events/` fires hooks.
  * - `door/` decides whether a command may run or a file may reach a model. Nothing else does.
  * - `reload/` follows the setup's files, and tells the user of guards that are not in force.
@@ -20,6 +21,7 @@ export type { Recipient } from "./context/system_prompt.ts";
 export type { Replacement } from "./context/tool_response.ts";
 export type { PromptAnswer } from "./door/approval.ts";
 export type * from "./host.ts";
+export { isSameModel } from "./models/pick.ts";
 export type { ToolPlan } from "./moments/before_tool.ts";
 export type { CompactionTrigger } from "./moments/lifecycle.ts";
 export type { SendPlan } from "./moments/prompt.ts";

@@ -4,6 +4,7 @@
  *
  * @module
  */
+export { type Effort, effortOf, EFFORTS } from "./effort.ts";
 export { variableRow } from "./environment.ts";
 export {
   type Concerned,

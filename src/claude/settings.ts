@@ -115,7 +115,7 @@ export const SETTINGS: KeyTable<SettingRow> = keyTable<SettingRow>({
   modelOverrides: MODEL,
   modelSettings: MODEL,
   advisorModel: MODEL,
-  effortLevel: MODEL,
+  effortLevel: carried(),
   alwaysThinkingEnabled: MODEL,
   fastMode: MODEL,
   ultracode: MODEL,

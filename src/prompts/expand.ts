@@ -11,15 +11,16 @@ export interface ExpandContext extends Files {
   args: string;
   /** `${CLAUDE_SESSION_ID}`. */
   sessionId: string;
+  /** `${CLAUDE_EFFORT}`. Default: "high". */
+  effort?: string;
   /** Runs one embedded command and gives its output. Rejects, with a message for the user, when refused or failed. */
   shell(command: string): Promise<string>;
 }
 
-function variablesOf(skill: Skill, { sessionId, project }: ExpandContext): Record<string, string> {
+function variablesOf(skill: Skill, { sessionId, project, effort = "high" }: ExpandContext): Record<string, string> {
   return {
     CLAUDE_SESSION_ID: sessionId,
-    // OpenCode has no such setting, so this is Claude Code's default.
-    CLAUDE_EFFORT: "high",
+    CLAUDE_EFFORT: effort,
     ...pathVariables(skill, project),
   };
 }

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { existsSync, utimesSync } from "node:fs";
 import { grantTrust } from "../../src/setup/trust.ts";
 import { removeOldFiles } from "../../src/bridge/moments/lifecycle.ts";
-import { pickModel } from "../../src/bridge/session/models.ts";
 import { eventually, settings } from "../project.ts";
 import { bridged } from "./support.ts";
 
@@ -110,20 +109,4 @@ Deno.test("transcripts are removed once they are a month old", async () => {
   for (const name of ["old.jsonl", "old", "new"]) utimesSync(app.at(`${folder}/${name}`), 0, 0);
   removeOldFiles(app.runtime);
   assert.deepEqual(app.runtime.fs.list(app.at(folder)).map(({ name }) => name).sort(), ["new", "new.jsonl"]);
-});
-
-Deno.test("an alias is the newest model of its family at the caller's own provider", () => {
-  const models = [
-    ["a", "claude-haiku-3", 1],
-    ["a", "claude-haiku-4-20250101", 2],
-    ["a", "claude-haiku-4", 2],
-    ["b", "us.anthropic.claude-opus-4", 3],
-    ["b", "eu.anthropic.claude-opus-4", 3],
-  ].map(([provider, id, released]) => ({ provider, id, released }));
-  const pick = (wanted, provider, id = "x") => pickModel(wanted, { provider, id }, models)?.id;
-  assert.equal(pick("Haiku[1m]", "a"), "claude-haiku-4");
-  assert.equal(pick("claude-haiku-3", "a"), "claude-haiku-3");
-  assert.equal(pick("opus", "a"), undefined);
-  assert.equal(pick("opus", "b", "eu.anthropic.claude-sonnet-4"), "eu.anthropic.claude-opus-4");
-  assert.equal(pick("a/claude-haiku-3", "b"), "claude-haiku-3");
 });

@@ -8,12 +8,15 @@ export type Block =
 export interface Message {
   role: string;
   content: string | Block[];
+  /** Changes the effort from here on. */
+  output_config?: { effort?: string };
 }
 
 /** A request in the same terms, whatever its wire, so that one expectation fits them all. */
 export interface RequestBody {
   model: string;
   system?: unknown;
+  output_config?: { effort?: string };
   messages: Message[];
   tools?: { name: string; description?: string; input_schema?: unknown }[];
 }

@@ -3,8 +3,7 @@ import { expandSkill } from "../../prompts/mod.ts";
 import { readSmallText } from "../../runtime/mod.ts";
 import type { Skill } from "../../setup/mod.ts";
 import { isKeptFromSkill } from "../door/files.ts";
-import type { ModelRef } from "../host.ts";
-import { resolveModel } from "../session/models.ts";
+import { effortFor, grantWish } from "../models/choose.ts";
 import { delegate } from "../session/sessions.ts";
 import { type BridgeState, rootOf, type Session } from "../session/state.ts";
 import { type Invoker, readableFoldersOf, runEmbedded } from "./embedded_shell.ts";
@@ -17,7 +16,6 @@ export interface Fork {
   agent: string;
   title: string;
   prompt: string;
-  model?: ModelRef;
 }
 
 /** The text of a file that a skill names with `@`, unless it is missing or may not be read. */
@@ -45,6 +43,7 @@ export async function loadSkill(
   const text = await expandSkill(skill, {
     args,
     sessionId: rootOf(session).id,
+    effort: effortFor(bridge, session, skill),
     project,
     home,
     shell: (command) => runEmbedded(bridge, session, skill, command, by),
@@ -60,12 +59,12 @@ export async function loadSkill(
 }
 
 /** The subagent's task, for a skill that runs in one. */
-export async function forkOf(
+export function forkOf(
   bridge: BridgeState,
   session: Session,
   skill: Skill,
   prompt: string,
-): Promise<Fork | undefined> {
+): Fork | undefined {
   const { catalogue } = bridge;
   const named = skill.agent ?? "general-purpose";
   const inPlugin = `${skill.plugin?.name}:${named}`;
@@ -77,7 +76,8 @@ export async function forkOf(
     : agent === "general" || agent === "explore";
   if (!skill.fork && !(skill.kind === "command" && skill.agent && isSubagent)) return undefined;
   session.turn.forked = true;
-  return { agent, title: skill.name, prompt, model: await resolveModel(bridge, skill.model, session.model) };
+  session.turn.forkWish = { model: skill.model, effort: skill.effort };
+  return { agent, title: skill.name, prompt };
 }
 
 /** Runs a forked skill, and gives the subagent's answer. */
@@ -89,6 +89,8 @@ export async function runFork(bridge: BridgeState, session: Session, fork: Fork)
 /** What the Skill tool answers. */
 export async function loadForModel(bridge: BridgeState, session: Session, skill: Skill, args: string): Promise<string> {
   const text = await loadSkill(bridge, session, skill, args, "model");
-  const fork = session.parent ? undefined : await forkOf(bridge, session, skill, text);
-  return fork ? runFork(bridge, session, fork) : text;
+  const fork = session.parent ? undefined : forkOf(bridge, session, skill, text);
+  if (fork) return runFork(bridge, session, fork);
+  await grantWish(bridge, session, { effort: skill.effort });
+  return text;
 }

@@ -1,5 +1,5 @@
 import { claudeAgentName } from "../../catalogue/mod.ts";
-import { EVENTS, type HookEvent, serverOf } from "../../claude/mod.ts";
+import { effortOf, EVENTS, type HookEvent, serverOf } from "../../claude/mod.ts";
 import {
   describeHook,
   foldVerdicts,
@@ -17,8 +17,8 @@ import {
 import type { Hook } from "../../setup/mod.ts";
 import type { Entry } from "../../transcript/mod.ts";
 import type { ToolCall } from "../host.ts";
+import { resolveModel } from "../models/choose.ts";
 import { chosenMode } from "../session/grants.ts";
-import { resolveModel } from "../session/models.ts";
 import { delegate } from "../session/sessions.ts";
 import { type BridgeState, lineage, reminder, rootOf, type Session, unawaited } from "../session/state.ts";
 
@@ -61,7 +61,7 @@ async function askModel(bridge: BridgeState, session: Session, question: ModelQu
     agent: question.tools ? "explore" : undefined,
     title: "Hook",
     prompt: conversation ? `<conversation>\n${conversation}\n</conversation>\n\n${question.prompt}` : question.prompt,
-    model: await resolveModel(bridge, question.model, session.model),
+    model: await resolveModel(bridge, session, { model: question.model }),
     signal: question.signal,
     forHook: true,
   });
@@ -118,6 +118,7 @@ async function updateTranscripts({ host, runtime }: BridgeState, session: Sessio
 }
 
 function commonFields(bridge: BridgeState, session: Session): Record<string, unknown> {
+  const level = effortOf(session.model?.variant);
   const root = rootOf(session);
   return {
     session_id: root.id,
@@ -126,6 +127,7 @@ function commonFields(bridge: BridgeState, session: Session): Record<string, unk
     prompt_id: root.life.started ? root.turn.id : undefined,
     permission_mode: root.agent === "plan" ? "plan" : chosenMode(bridge, session) ?? "default",
     model: session.model?.id,
+    ...level && { effort: { level } },
     ...session.parent && { agent_id: session.id, agent_type: claudeAgentName(bridge.catalogue, session.agent) },
   };
 }

@@ -1,5 +1,5 @@
 import { claudeAgentName, hostAgentName, STATUS_COMMAND } from "../../catalogue/mod.ts";
-import { EVENTS } from "../../claude/mod.ts";
+import { effortOf, EVENTS } from "../../claude/mod.ts";
 import type { Verdict } from "../../hooks/mod.ts";
 import { statusReport } from "../../report/mod.ts";
 import type { Skill } from "../../setup/mod.ts";
@@ -8,9 +8,10 @@ import { memoryOf } from "../context/memory.ts";
 import { type Fork, forkOf, loadSkill } from "../context/skills.ts";
 import { fire } from "../events/fire.ts";
 import type { ModelRef } from "../host.ts";
+import { grantWish, usualEffort } from "../models/choose.ts";
+import { chooseForSubagent } from "../models/subagent.ts";
 import { tellProblems } from "../reload/problems.ts";
 import { refresh } from "../reload/reload.ts";
-import { isAvailable, resolveModel } from "../session/models.ts";
 import { beginTurn } from "../session/sessions.ts";
 import { type BridgeState, reminder, type Session } from "../session/state.ts";
 import { startSession } from "./lifecycle.ts";
@@ -34,8 +35,9 @@ export interface SendPlan {
   context: string[];
   /** The picked skills that those texts already hold. */
   loadedSkills: string[];
-  /** The model and the agent for this turn, where they differ from the user's choice. */
+  /** The model for this turn. */
   model?: ModelRef;
+  /** A command's own agent, for this turn alone. */
   agent?: string;
 }
 
@@ -53,21 +55,16 @@ export function statusText(bridge: BridgeState, session: Session): string {
   return statusReport({ runtime, setup, catalogue, profile, memory: memoryOf(bridge, session) }, recentRuns);
 }
 
-async function subagentModel(bridge: BridgeState, session: Session, parent: Session): Promise<ModelRef | undefined> {
-  const { catalogue, setup, runtime } = bridge;
-  // A model that differs from the parent's was chosen for this very call.
-  if (session.model && session.model.id !== parent.model?.id) {
-    return isAvailable(bridge, session.model) ? undefined : parent.model;
-  }
-  const wanted = catalogue.agents.get(session.agent)?.model ?? setup.settings.env.CLAUDE_CODE_SUBAGENT_MODEL ??
-    runtime.env.CLAUDE_CODE_SUBAGENT_MODEL;
-  return await resolveModel(bridge, wanted, session.model);
-}
-
-async function subagentPrompt(bridge: BridgeState, session: Session, parent: Session): Promise<PromptPlan> {
+async function subagentPrompt(
+  bridge: BridgeState,
+  session: Session,
+  parent: Session,
+  task: string,
+): Promise<PromptPlan> {
   const { catalogue } = bridge;
   const agent = catalogue.agents.get(session.agent);
   const context: string[] = [];
+  await chooseForSubagent(bridge, session, parent, task);
   if (!session.life.started) {
     session.life.started = true;
     const target = { name: claudeAgentName(catalogue, session.agent) };
@@ -77,9 +74,7 @@ async function subagentPrompt(bridge: BridgeState, session: Session, parent: Ses
       if (skill?.modelInvocable) context.push(await loadSkill(bridge, session, skill, "", "model").catch(String));
     }
   }
-  const model = await subagentModel(bridge, session, parent);
-  session.model = model ?? session.model;
-  return send({ context: context.map(reminder), model });
+  return send({ context: context.map(reminder), model: session.model });
 }
 
 async function expandCommand(
@@ -90,12 +85,13 @@ async function expandCommand(
   args: string,
 ): Promise<Partial<SendPlan>> {
   const text = await loadSkill(bridge, session, skill, args, "user");
-  const fork = await forkOf(bridge, session, skill, text);
+  const fork = forkOf(bridge, session, skill, text);
   if (fork) return { command: { typed, fork } };
   const agent = skill.kind === "command" && skill.agent ? hostAgentName(bridge.catalogue, skill.agent) : undefined;
-  const model = await resolveModel(bridge, skill.model, session.model);
   const isKnown = agent === "build" || agent === "plan" || bridge.catalogue.agents.has(agent ?? "");
-  return { command: { typed, text }, model, agent: isKnown ? agent : undefined };
+  await grantWish(bridge, session, bridge.catalogue.agents.get(agent ?? "") ?? {});
+  await grantWish(bridge, session, skill);
+  return { command: { typed, text }, agent: isKnown ? agent : undefined };
 }
 
 /** Tells the user of the setup's problems. Gives the reason not to go on, when a Stop hook could not hold the model. */
@@ -154,30 +150,32 @@ export async function beforePrompt(
   session: Session,
   { text, agent, model, skills = [] }: Prompt,
 ): Promise<PromptPlan> {
-  const { selected: previous, turn, parent } = session;
+  const { selected: previous, turn, parent, model: running, effort } = session;
   const before = { ...turn };
   beginTurn(session);
   session.agent = agent;
   session.model = session.selected = model ?? session.model;
+  session.effort = effortOf(session.model?.variant);
   if (session.forHook) return send();
-  if (parent) return subagentPrompt(bridge, session, parent);
+  if (parent) return subagentPrompt(bridge, session, parent, text);
 
   await refresh(bridge);
   if (session.life.started && previous && model && previous.id !== model.id) {
     const fields = { from_model: previous.id, to_model: model.id, requested_model: model.id, source: "command" };
     session.inbox.context.push(...(await fire(bridge, session, "PostModelSwitch", fields)).context.map(reminder));
   }
+  // A variant that the user has chosen in OpenCode beats Claude's settings.
+  if (!session.model?.variant) await grantWish(bridge, session, { effort: usualEffort(bridge) });
+  session.selected = session.model;
+  await grantWish(bridge, session, bridge.catalogue.agents.get(agent) ?? {});
   const plan = await userPrompt(bridge, session, text, skills);
   session.hooks.transcript.invalidate();
   if (plan.kind === "block") {
     // A blocked prompt that was typed during a turn leaves that turn as it was.
-    if (session.turn === turn) Object.assign(turn, before);
-    else session.turn.halted = true;
+    if (session.turn !== turn) session.turn.halted = true;
+    else Object.assign(session, { model: running, effort, turn: Object.assign(turn, before) });
     return plan;
   }
   session.agent = plan.agent ?? agent;
-  const own = plan.model ??
-    await resolveModel(bridge, bridge.catalogue.agents.get(session.agent)?.model, session.model);
-  session.model = own ?? session.model;
-  return { ...plan, model: own };
+  return { ...plan, model: session.model };
 }

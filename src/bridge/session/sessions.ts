@@ -36,6 +36,7 @@ function addSession(bridge: BridgeState, id: string, agent: string, parent?: Ses
     forHook,
     agent,
     model: parent?.model,
+    refusedModels: [],
     turn: newTurn(),
     life: { started: false, resumed: false, abort: new AbortController(), pending: new Map(), told: new Set() },
     calls: { running: new Map(), queue: createCallQueue() },
@@ -54,9 +55,9 @@ function addSession(bridge: BridgeState, id: string, agent: string, parent?: Ses
 export async function openSession(bridge: BridgeState, id: string): Promise<Session> {
   const known = bridge.sessions.get(id);
   if (known) return known;
-  const { parentId, agent = "" } = await bridge.host.describe(id);
+  const { parentId, agent = "", title } = await bridge.host.describe(id);
   const parent = parentId ? await openSession(bridge, parentId) : undefined;
-  return bridge.sessions.get(id) ?? addSession(bridge, id, agent, parent);
+  return bridge.sessions.get(id) ?? Object.assign(addSession(bridge, id, agent, parent), { title });
 }
 
 /** Runs a task in a child session that lasts as long as the task does, and gives its answer. */

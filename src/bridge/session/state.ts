@@ -1,4 +1,5 @@
 import type { Loaded } from "../../catalogue/mod.ts";
+import type { Effort } from "../../claude/mod.ts";
 import type { HookRun } from "../../hooks/mod.ts";
 import type { Policy } from "../../permissions/mod.ts";
 import type { ChangeTest, Runtime } from "../../runtime/mod.ts";
@@ -51,6 +52,8 @@ export interface RunningUse extends ToolUse {
   context: string[];
   /** Each edited file as it was, when a hook will want to know. */
   originals: Map<string, string | null>;
+  /** Set on an Agent call once its subagent has been prompted. */
+  delegated?: boolean;
   /** Lets the next calls of the reply go ahead. */
   release(): void;
 }
@@ -85,6 +88,8 @@ export interface Turn {
   batch: BatchedCall[];
   /** Set when it runs a forked skill, whose `@files` the bridge has already dealt with. */
   forked: boolean;
+  /** What the skill that it forks asks of its subagent's model. */
+  forkWish?: { model?: string; effort?: Effort };
 }
 
 /** All that the bridge remembers of one session, grouped by the code that keeps it. */
@@ -99,6 +104,12 @@ export interface Session {
   model?: ModelRef;
   /** The model that the user last chose, which a command or an agent may override for a turn. */
   selected?: ModelRef;
+  /** The effort that this turn asks for, which its model may have no variant for. */
+  effort?: Effort;
+  /** The models that the provider has refused to this conversation's subagents. */
+  refusedModels: ModelRef[];
+  /** The host's title. A subagent's starts with its call's description. */
+  title?: string;
   turn: Turn;
   /** Kept by `sessions.ts` and `moments/lifecycle.ts`. */
   life: {

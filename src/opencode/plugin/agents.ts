@@ -1,4 +1,5 @@
 import type { Loaded } from "../../catalogue/mod.ts";
+import { EFFORTS } from "../../claude/effort.ts";
 import type { Agent } from "../../setup/mod.ts";
 
 const COLOURS = new Map(Object.entries({
@@ -41,4 +42,11 @@ export function startingAgent({ setup, catalogue }: Loaded): string | undefined 
   if (setup.permissions.defaultMode === "plan") return "plan";
   const chosen = setup.settings.agent;
   return chosen && [...catalogue.agents].find(([, { name }]) => name === chosen)?.[0];
+}
+
+/** A subagent tool's JSON Schema, with the fields by which a call of Claude's chooses the model and its effort. */
+export function withModelFields<Schema extends object>(schema: Schema): Schema {
+  const model = { type: "string", description: "sonnet, opus, haiku, fable or provider/id. Set only when told to" };
+  const effort = { type: "string", enum: [...EFFORTS], description: "Set only when told to" };
+  return { ...schema, properties: { ...(schema as { properties?: object }).properties, model, effort } };
 }

@@ -1,3 +1,4 @@
+import { effortOf } from "../../claude/effort.ts";
 import { AGENT_FIELDS, currentToolName, mcpSpelling, respelledTool } from "../../claude/mod.ts";
 import { type ProblemSite, report } from "../files.ts";
 import type { Document } from "../front_matter.ts";
@@ -113,6 +114,7 @@ export function addAgent(collection: Collection, supplier: Supplier, found: Foun
     callableAgents: tools?.includes("Agent") ? callableAgents(fields.tools) : undefined,
     disallowedTools,
     model: modelOf(fields.model),
+    effort: effortOf(fields.effort),
     color: textOf(fields.color),
     maxTurns: Number.isSafeInteger(maxTurns + 1) && maxTurns > 0 ? maxTurns : undefined,
     skills: wordsOf(fields.skills),

@@ -1,3 +1,4 @@
+import { effortOf } from "../../claude/effort.ts";
 import { dirname } from "node:path";
 import { SKILL_FIELDS } from "../../claude/mod.ts";
 import { type ProblemSite, report } from "../files.ts";
@@ -81,6 +82,7 @@ export function addSkill(
     allowedTools: [],
     disallowedTools: [],
     model: modelOf(fields.model),
+    effort: effortOf(fields.effort),
     fork: fields.context === "fork" || !!flagOf(fields.subtask),
     agent: textOf(fields.agent),
     handoffs: fields.handoffs,

@@ -1,3 +1,4 @@
+import { effortOf } from "../../claude/effort.ts";
 import type { ClaudeState } from "../claude_state.ts";
 import { report } from "../files.ts";
 import { resolveWritten } from "../paths.ts";
@@ -53,6 +54,7 @@ export function mergeSettings(loading: Loading, files: SettingsFile[], state: Cl
       managed.some(({ values }) => values.availableModels) ? managed : files,
       "availableModels",
     ),
+    effortLevel: effortOf(winning(files, "effortLevel")),
   };
 }
 

@@ -1,3 +1,4 @@
+import type { Effort } from "../../claude/mod.ts";
 import type { Hook, PermissionMode, Rule } from "./guards.ts";
 import type { Origin } from "./origin.ts";
 
@@ -17,6 +18,8 @@ export interface Agent extends Origin {
   disallowedTools: string[];
   /** An alias or a model id, as written. Absent for `inherit`. */
   model?: string;
+  /** How hard its model thinks. */
+  effort?: Effort;
   /** As written. */
   color?: string;
   /** The most model requests that it may make. */
@@ -67,6 +70,8 @@ export interface Skill extends Origin {
   disallowedTools: Rule[];
   /** An alias or a model id, as written. Absent for `inherit`. */
   model?: string;
+  /** How hard the model thinks for the rest of the turn. */
+  effort?: Effort;
   /** `context: fork`, or OpenCode's `subtask`: the text is a subagent's task. */
   fork: boolean;
   /** The agent that runs it. */

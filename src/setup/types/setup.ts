@@ -1,3 +1,4 @@
+import type { Effort } from "../../claude/mod.ts";
 import type { Hook, Permissions } from "./guards.ts";
 import type { Agent, LanguageServer, Server, Skill } from "./items.ts";
 import type { Diagnostic, ItemKind, Plugin } from "./origin.ts";
@@ -77,6 +78,8 @@ export interface Settings {
   httpHookAllowedEnvVars?: string[];
   /** The aliases and ids of the models that may be chosen. Absent means any. */
   availableModels?: string[];
+  /** How hard models think where nothing else says. */
+  effortLevel?: Effort;
 }
 
 /** A file whose change alters hooks, rules, `env` or trust. */

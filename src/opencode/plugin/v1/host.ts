@@ -8,11 +8,13 @@ import { v1History } from "./history.ts";
 import { answerOf, followUp } from "./parts.ts";
 import { configRules, type V1, v1Notes } from "./state.ts";
 import { finishSubagent } from "./stop_gate.ts";
+import { retryRefused, turnChoice } from "./turn_model.ts";
 
 /** What the SDK's type of a session leaves out. */
 interface SessionInfo {
   parentID?: string;
   agent?: string;
+  title?: string;
   permission?: HostRule[];
 }
 
@@ -30,12 +32,12 @@ async function delegate(v1: V1, parentID: string, task: Task, adopt: (id: string
   signal.addEventListener("abort", abort);
   try {
     const body = {
-      agent,
-      model: model && { providerID: model.provider, modelID: model.id },
+      ...model ? turnChoice(agent, model) : { agent },
       parts: [{ type: "text" as const, text: prompt }],
     };
-    const reply = await dataOf(client.session.prompt({ path: { id }, body }));
-    if (reply.info.error) throw new Error(`the model call failed (${reply.info.error.name})`);
+    const first = await dataOf(client.session.prompt({ path: { id }, body }));
+    const reply = first.info.error && await retryRefused(v1, id) || first;
+    if ("error" in reply.info && reply.info.error) throw new Error(`the model call failed (${reply.info.error.name})`);
     return await finishSubagent(v1, id) ?? answerOf(reply);
   } finally {
     signal.removeEventListener("abort", abort);
@@ -59,8 +61,8 @@ export function createV1Host(v1: V1): Host {
     unfit,
     register: (loaded) => Promise.resolve(void (folder.loaded = loaded)),
     async describe(id) {
-      const { parentID, agent } = await sessionInfo(v1, id);
-      return { parentId: parentID, agent };
+      const { parentID, agent, title } = await sessionInfo(v1, id);
+      return { parentId: parentID, agent, title };
     },
     forget: (id) => v1.notes.delete(id),
     history: async (id) => v1History(v1, await dataOf(client.session.messages({ path: { id } }))),
@@ -89,7 +91,12 @@ export function createV1Host(v1: V1): Host {
       const { providers } = await dataOf(client.config.providers());
       return providers.flatMap(({ id: provider, models }) =>
         Object.entries(models).filter(([, { status }]) => status !== "deprecated").map(([id, model]) => (
-          { provider, id, released: Date.parse((model as { release_date?: string }).release_date ?? "") || 0 }
+          {
+            provider,
+            id,
+            free: !model.cost?.input,
+            variants: Object.keys((model as { variants?: object }).variants ?? {}),
+          }
         ))
       );
     },

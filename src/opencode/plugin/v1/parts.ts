@@ -73,3 +73,11 @@ export async function appendToHistory(v1: V1, messages: V1Message[], text: strin
   else last.parts.push(part = hiddenPart(v1, last.info, text));
   await savePart(v1.client, part);
 }
+
+/** Puts newer copies of some parts into a request's messages. */
+export function replaceParts(messages: V1Message[], newer: Part[]): void {
+  for (const part of newer) {
+    const message = messages.findLast(({ info }) => info.id === part.messageID);
+    if (message) message.parts = message.parts.map((each) => each.id === part.id ? part : each);
+  }
+}

@@ -2,9 +2,10 @@ import { toolLimitOf } from "../../profile.ts";
 import { skillPermission } from "../../tools/rules.ts";
 import { nativeFilesIn, withoutNativeCopies } from "../native_memory.ts";
 import type { ArgumentsOf, V1Message } from "./api.ts";
-import { appendToHistory, isMarked, savePart } from "./parts.ts";
+import { appendToHistory, isMarked, replaceParts, savePart } from "./parts.ts";
 import { withoutOurSkills } from "./skills.ts";
 import { configRules, type V1, v1Notes } from "./state.ts";
+import { followEffort } from "./turn_model.ts";
 
 /** Whether the only thing left to answer is a prompt that was blocked while the turn before it ran. */
 function onlyBlockedIsNew(messages: V1Message[]): boolean {
@@ -36,6 +37,8 @@ export async function onMessages(
   await restoreCalls(v1, id, messages);
   if (notes.compacting) return void (notes.compacting = false);
   await notes.catchingUp;
+  replaceParts(messages, notes.redone?.splice(0) ?? []);
+  followEffort(v1, prompt);
 
   const plan = await bridge.beforeRequest(id, { agent, needless: onlyBlockedIsNew(messages) });
   if (plan.kind === "halt") await client.session.abort({ path: { id } });

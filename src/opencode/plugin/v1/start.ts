@@ -7,6 +7,7 @@ import type { Fields } from "../../../setup/mod.ts";
 import { OPENCODE_1, skillInput } from "../../profile.ts";
 import { takenNames } from "../../taken.ts";
 import { confirmToCompanion, type PluginCopy, reportUnusedAdapters, sharedByCopies } from "../copies.ts";
+import { withModelFields } from "../agents.ts";
 import { runHeaderHelpers } from "../servers.ts";
 import { ASK_TOOL, type Client, type Config } from "./api.ts";
 import { applyToConfig } from "./config.ts";
@@ -100,6 +101,7 @@ export async function startV1(input: PluginInput, copy: PluginCopy): Promise<obj
     },
     "tool.definition"({ toolID }: { toolID: string }, definition: { jsonSchema?: object }) {
       if (schemas.has(toolID)) definition.jsonSchema = schemas.get(toolID);
+      if (toolID === "task") definition.jsonSchema &&= withModelFields(definition.jsonSchema);
       return Promise.resolve();
     },
     // Events are changed in place before the first await, so this one cannot wait for the wiring.

@@ -3,7 +3,7 @@ import type { Bridge, CompactionTrigger, Recipient, ToolOffer } from "../../../b
 import type { Fields } from "../../../setup/mod.ts";
 import { type HostRule, rulesOf } from "../../tools/rules.ts";
 import type { Translator } from "../../tools/translate.ts";
-import type { Client, Config, TurnChoice } from "./api.ts";
+import type { Client, Config, Part, TurnChoice, V1Message } from "./api.ts";
 import type { Ghost } from "./ghost.ts";
 
 /** What the wiring notes about a session between one of OpenCode's hooks and the next. */
@@ -12,6 +12,16 @@ export interface V1Notes {
   background?: boolean;
   /** What a follow-up must repeat to stay in the same turn. */
   turn?: TurnChoice;
+  /** The user's own agent and model, while a command's are in use. */
+  own?: TurnChoice;
+  /** The session's agent before OpenCode gave it a command's. */
+  agentBeforeCommand?: string;
+  /** The fields to give a message that we are storing again. */
+  restated?: V1Message["info"];
+  /** The status with which the provider has refused the latest request. */
+  refusal?: number;
+  /** Failed tasks that have been done after all, since the next request's messages were read. */
+  redone?: Part[];
   /** Whether the latest reply was a normal answer. */
   answered?: boolean;
   /** Whether Stop hooks are running behind a hidden idle event. */

@@ -1,28 +1,33 @@
 import { followUp } from "./parts.ts";
 import { type V1, v1Notes } from "./state.ts";
 
-/** Keeps a subagent working until its SubagentStop hooks let it go. Gives its new answer, if it has one. */
-export async function finishSubagent(v1: V1, id: string): Promise<string | undefined> {
+/** Runs a subagent after its task tool has returned, when OpenCode no longer passes its caller's interrupt on. */
+export async function whileCallerWaits<T>(v1: V1, id: string, work: (signal?: AbortSignal) => Promise<T>): Promise<T> {
   const { bridge, client } = v1;
-  // The task tool has returned, so OpenCode no longer passes its parent's interrupt on.
   const signal = bridge.session(bridge.session(id)?.parentId ?? "")?.turn.interrupt;
   const interrupt = () => {
     bridge.afterInterrupt(id);
     client.session.abort({ path: { id } }).catch(() => {});
   };
   signal?.addEventListener("abort", interrupt);
-  let answer: string | undefined;
   try {
+    return await work(signal);
+  } finally {
+    signal?.removeEventListener("abort", interrupt);
+  }
+}
+
+/** Keeps a subagent working until its SubagentStop hooks let it go. Gives its new answer, if it has one. */
+export function finishSubagent(v1: V1, id: string): Promise<string | undefined> {
+  return whileCallerWaits(v1, id, async (signal) => {
+    let answer: string | undefined;
     while (!signal?.aborted) {
-      const plan = await bridge.beforeStop(id);
+      const plan = await v1.bridge.beforeStop(id);
       if (plan.kind === "stop") break;
       answer = await followUp(v1, id, plan.text);
     }
-  } finally {
-    signal?.removeEventListener("abort", interrupt);
-    bridge.afterTurn(id);
-  }
-  return answer;
+    return answer;
+  }).finally(() => v1.bridge.afterTurn(id));
 }
 
 /**

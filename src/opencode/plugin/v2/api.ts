@@ -17,6 +17,7 @@ export type V2Event = import("@opencode/plugin/promise/event").EventDomain["subs
 export interface ModelId {
   providerID: string;
   id: string;
+  variant?: string;
 }
 
 /** A piece of a tool's result. */

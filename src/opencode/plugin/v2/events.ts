@@ -3,8 +3,8 @@ import type { V2Event } from "./api.ts";
 import { textKey } from "./history.ts";
 import { storageKey } from "./late_context.ts";
 import { flushNotices, notify } from "./notices.ts";
-import { restoreModel } from "./prompt_hook.ts";
 import { type V2, v2Notes } from "./state.ts";
+import { restoreChoice } from "./turn_model.ts";
 
 function endCompaction(v2: V2, id: string): void {
   const notes = v2Notes(v2, id);
@@ -24,7 +24,7 @@ async function endTurn(v2: V2, id: string): Promise<void> {
   notes.awaitsIdle = false;
   notes.inner.clear();
   v2.bridge.afterTurn(id);
-  await restoreModel(v2, id);
+  await restoreChoice(v2, id);
   if (!v2.bridge.session(id)?.parentId) await flushNotices(v2, id);
 }
 

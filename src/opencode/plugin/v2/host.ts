@@ -1,4 +1,4 @@
-import type { Host, Task } from "../../../bridge/mod.ts";
+import { type Host, isSameModel, type Task } from "../../../bridge/mod.ts";
 import { fieldsOf, isString } from "../../../setup/mod.ts";
 import { idOfTool, OPENCODE_1, tooOld } from "../../profile.ts";
 import { outputFoldersOf } from "../../tools/output.ts";
@@ -9,12 +9,23 @@ import { v2History } from "./history.ts";
 import { notify } from "./notices.ts";
 import type { Registry } from "./registry.ts";
 import { callIn, type V2 } from "./state.ts";
+import { toModelId } from "./turn_model.ts";
+
+/** Asks a bare model, or the session's own if that fails. OpenCode does not say whether the provider has refused it. */
+async function generate({ ctx, bridge }: V2, sessionId: string, { prompt, model, signal }: Task): Promise<string> {
+  const askOf = async (chosen: Task["model"]) =>
+    (await ctx.experimental.generate.text({ prompt, model: chosen && toModelId(chosen) }, { signal })).text;
+  const own = bridge.session(sessionId)?.model;
+  return await askOf(model).catch((error) =>
+    signal.aborted || isSameModel(model, own) ? Promise.reject(error) : askOf(own)
+  );
+}
 
 async function delegate(v2: V2, parentID: string, task: Task, adopt: (id: string) => void): Promise<string> {
   const { ctx } = v2;
   const { agent, title, prompt, signal, forHook } = task;
-  const model = task.model && { providerID: task.model.provider, id: task.model.id };
-  if (!agent) return (await ctx.experimental.generate.text({ prompt, model }, { signal })).text;
+  const model = task.model && toModelId(task.model);
+  if (!agent) return await generate(v2, parentID, task);
 
   const { id: sessionID } = await ctx.session.create({ parentID, title, agent, model });
   adopt(sessionID);
@@ -71,8 +82,8 @@ export function createV2Host(v2: V2, registry: Registry): Host {
       await registry.update(loaded);
     },
     async describe(sessionID) {
-      const { parentID, agent } = await ctx.session.get({ sessionID });
-      return { parentId: parentID, agent };
+      const { parentID, agent, title } = await ctx.session.get({ sessionID });
+      return { parentId: parentID, agent, title };
     },
     forget: (id) => v2.notes.delete(id),
     history: async (sessionID) => v2History(v2, await ctx.session.context({ sessionID })),
@@ -93,7 +104,12 @@ export function createV2Host(v2: V2, registry: Registry): Host {
     },
     models: async () =>
       (await ctx.model.list()).data.filter(({ enabled, status }) => enabled && status !== "deprecated")
-        .map(({ providerID: provider, id, time }) => ({ provider, id, released: time.released })),
+        .map(({ providerID: provider, id, cost, variants }) => ({
+          provider,
+          id,
+          free: cost.every(({ input }) => !input),
+          variants: variants.map((variant) => variant.id),
+        })),
     delegate: (id, task, adopt) => delegate(v2, id, task, adopt),
     async callTool(sessionId, call, signal) {
       const toolId = idOfTool(profile, call.tool);

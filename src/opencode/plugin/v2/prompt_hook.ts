@@ -4,25 +4,20 @@ import { flushNotices, notify } from "./notices.ts";
 import { dropRefusedFiles } from "./pasted_files.ts";
 import { awaitServers } from "./servers_ready.ts";
 import { type V2, v2Notes } from "./state.ts";
-
-/** Goes back to the user's model after a command's own. */
-export async function restoreModel(v2: V2, sessionID: string): Promise<void> {
-  const notes = v2Notes(v2, sessionID);
-  const { restore: model } = notes;
-  notes.restore = undefined;
-  if (model) await v2.ctx.session.switchModel({ sessionID, model });
-}
+import { restoreChoice, toModelRef, useModel } from "./turn_model.ts";
 
 /** Puts a prompt to the bridge before it is stored, and applies the plan. */
 export async function onPrompt(v2: V2, event: SessionHooks["prompt"]): Promise<void> {
   const { ctx, bridge } = v2;
   const { sessionID, prompt } = event;
   const [{ parentId, turn }] = await Promise.all([bridge.open(sessionID), awaitServers(v2)]);
-  await restoreModel(v2, sessionID);
+  await restoreChoice(v2, sessionID);
   const info = await ctx.session.get({ sessionID });
   const agent = info.agent ?? (await ctx.agent.list()).data[0]?.id ?? "build";
-  const selected = info.model ?? (parentId ? undefined : (await ctx.model.default()).data ?? undefined);
-  const model = selected && { provider: selected.providerID, id: selected.id };
+  const selected = info.model ?? (await ctx.model.default()).data ?? undefined;
+  const model = selected && toModelRef(selected);
+  const notes = v2Notes(v2, sessionID);
+  notes.model = model;
 
   // First, so that neither a hook nor a command's arguments get a denied file's content.
   dropRefusedFiles(v2, event);
@@ -38,17 +33,16 @@ export async function onPrompt(v2: V2, event: SessionHooks["prompt"]): Promise<v
   }
 
   const { command, context, loadedSkills } = plan;
-  const notes = v2Notes(v2, sessionID);
   // OpenCode would paste a skill that is picked with `@` as it is, without its shell, variables and hooks.
   if (loadedSkills.length > 0) prompt.skills = prompt.skills?.filter(({ id }) => !loadedSkills.includes(id));
   notes.fork = command && "fork" in command ? command.fork : undefined;
   if (command) prompt.text = command.typed;
   if (command && "text" in command) event.metadata = { ...event.metadata, [EXPANSION]: command };
-  if (plan.agent) await ctx.session.switchAgent({ sessionID, agent: plan.agent });
-  if (plan.model) {
-    if (selected && !parentId) notes.restore = info.model ?? { providerID: selected.providerID, id: selected.id };
-    await ctx.session.switchModel({ sessionID, model: { providerID: plan.model.provider, id: plan.model.id } });
+  if (plan.agent && plan.agent !== agent) {
+    notes.ownAgent = agent;
+    await ctx.session.switchAgent({ sessionID, agent: plan.agent });
   }
+  await useModel(v2, sessionID, plan.model);
   if (parentId) return void (prompt.text = [prompt.text, ...context].join("\n\n"));
   if (context.length > 0) await ctx.session.synthetic({ sessionID, text: context.join("\n\n"), resume: false });
   await flushNotices(v2, sessionID);

@@ -2,13 +2,14 @@ import type { Recipient, ToolOffer } from "../../../bridge/mod.ts";
 import { toolLimitOf } from "../../profile.ts";
 import { rulesOfConfig, skillPermission } from "../../tools/rules.ts";
 import { offerFor } from "../../tools/translate.ts";
+import { withModelFields } from "../agents.ts";
 import { nativeFilesIn } from "../native_memory.ts";
 import type { SessionHooks } from "./api.ts";
-import { insertLateContext } from "./late_context.ts";
+import { insertLateContext, joinUserMessages } from "./late_context.ts";
 import { expansionOf, markOf } from "./marks.ts";
 import { flushNotices } from "./notices.ts";
-import { restoreModel } from "./prompt_hook.ts";
 import { type V2, v2Notes } from "./state.ts";
+import { restoreChoice } from "./turn_model.ts";
 import { routeCalls } from "./waiting_calls.ts";
 
 /** Takes notices and blocked prompts out of a request, and puts each command's text in place of its typed line. */
@@ -53,9 +54,10 @@ function chooseTools(v2: V2, { sessionID, tools }: SessionHooks["context"], reci
 /** Every request that carries the conversation gets the same prefix, so that the provider's cache serves them all. */
 async function shape(v2: V2, request: SessionHooks["context"], context: string[] = []): Promise<ToolOffer> {
   const { bridge } = v2;
-  const { sessionID, system } = request;
+  const { sessionID, system, tools } = request;
   asTheModelSeesIt(request);
   await insertLateContext(v2, request, context);
+  if (tools.subagent) tools.subagent.input = withModelFields(tools.subagent.input);
   const recipient = await recipientOf(v2, request);
   const texts = bridge.systemTexts(sessionID, system.flatMap(({ text }) => nativeFilesIn(text)), recipient);
   if (texts.length > 0) system.push({ type: "text", text: texts.join("\n\n") });
@@ -98,6 +100,7 @@ export async function onGenerate(v2: V2, request: SessionHooks["generate"]): Pro
 export function onTitle(v2: V2, request: SessionHooks["title"]): void {
   if (v2.bridge.session(request.sessionID)?.turn.halted) request.result = "New session";
   asTheModelSeesIt(request);
+  joinUserMessages(request);
 }
 
 /** Runs PreCompact hooks. OpenCode does not say why it compacts, but it does so by itself only during a turn. */
@@ -119,7 +122,7 @@ export async function onIdle(v2: V2, { sessionID, background }: SessionHooks["ex
   v2.idleHook = "works";
   if (!v2.bridge.session(sessionID)) return;
   const plan = await v2.bridge.beforeStop(sessionID, [...background]);
-  if (plan.kind === "stop") return restoreModel(v2, sessionID);
+  if (plan.kind === "stop") return restoreChoice(v2, sessionID);
   await flushNotices(v2, sessionID);
   await v2.ctx.session.synthetic({ sessionID, text: plan.text, description: "Stop hook" });
 }

@@ -28,6 +28,7 @@ export const V2_HOOKS = [
   ["session", "title"],
   ["session", "generate"],
   ["session", "compaction"],
+  ["session", "retry"],
   ["session", "experimental.idle"],
   ["tool", "execute.before"],
   ["tool", "execute.after"],

@@ -1,7 +1,7 @@
-import type { Bridge, Fork, Recipient, ToolOffer } from "../../../bridge/mod.ts";
+import type { Bridge, Fork, ModelRef, Recipient, ToolOffer } from "../../../bridge/mod.ts";
 import type { Effect } from "../../tools/rules.ts";
 import type { Translator } from "../../tools/translate.ts";
-import type { ModelId, V2Context } from "./api.ts";
+import type { V2Context } from "./api.ts";
 
 /** What the wiring notes about a session between one of OpenCode's hooks and the next. */
 export interface V2Notes {
@@ -9,8 +9,10 @@ export interface V2Notes {
   notices: string[];
   /** A forked skill that the next request waits for. */
   fork?: Fork;
-  /** The model to go back to after a command's own. */
-  restore?: ModelId;
+  /** The model that the session has been given for this turn. */
+  model?: ModelRef;
+  /** The agent to go back to after a command's own. */
+  ownAgent?: string;
   /** Texts that follow stored messages in every request, by the message's id. */
   insertions?: Record<string, string>;
   /** A compaction whose hooks the next request waits for, and the function that says that they have run. */

@@ -7,6 +7,7 @@ import { SCRIPT_TOOL, shellKind, toHostInput, toUse } from "../../tools/translat
 import { type Content, contentOf, textOfContent, type ToolEvent } from "./api.ts";
 import { flushNotices } from "./notices.ts";
 import { type V2, v2Notes } from "./state.ts";
+import { useModel, withCalledEffort } from "./turn_model.ts";
 
 /** The structured output of the shell and subagent tools. */
 interface JobOutput {
@@ -37,11 +38,13 @@ export async function beforeV2Tool(v2: V2, event: ToolEvent): Promise<void> {
   const tool = event.tool = full ?? idOfTool(v2.profile, event.tool);
   const inScript = scripts.has(event.id);
   const id = inScript ? innerCallId(event.id) : event.id;
-  const given = event.input ?? {};
+  const given = (tool === "subagent" ? await withCalledEffort(v2, event) : event.input) ?? {};
   const plan = await v2.bridge.beforeTool(sessionID, { ...toUse(v2, id, tool, given), messageId, inScript });
   await flushNotices(v2, sessionID);
   if (plan.kind === "refuse") throw new Error(plan.reason);
   event.input = toHostInput(v2, tool, given, plan) ?? given;
+  // The bridge chooses a subagent's model when it is prompted. OpenCode would refuse any name but `provider/id`.
+  if (tool === "subagent") delete event.input.model;
   if (tool === SCRIPT_TOOL) scripts.add(id);
   else if (inScript) inner.set(id, { tool, input: event.input });
 }
@@ -121,6 +124,8 @@ export async function afterV2Tool(v2: V2, event: ToolEvent): Promise<void> {
 
   const { replacement, context } = await v2.bridge.afterTool(sessionID, id, resultOf(event, inScript));
   await flushNotices(v2, sessionID);
+  // A skill may have changed the effort.
+  if (tool === "skill") await useModel(v2, sessionID, v2.bridge.session(sessionID)?.model);
   if (event.error) return void (event.error.message = [event.error.message, ...context].join("\n\n"));
   if (replacement) replace(v2, event, replacement, inScript);
   if (context.length === 0) return;

@@ -15,6 +15,7 @@ import { onCompaction, onContext, onGenerate, onIdle, onTitle } from "./request_
 import type { V2_HOOKS } from "./start.ts";
 import type { V2 } from "./state.ts";
 import { afterV2Tool, beforeShell, beforeV2Tool } from "./tool_hooks.ts";
+import { onRetry } from "./turn_model.ts";
 import { runCarried } from "./waiting_calls.ts";
 
 /** OpenCode 2's hooks, joined to the bridge. */
@@ -49,6 +50,7 @@ export function wireV2(ctx: V2Context, folder: Folder, registry: Registry): Wire
     title: (event) => onTitle(v2, event),
     generate: (event) => onGenerate(v2, event),
     compaction: (event) => onCompaction(v2, event),
+    retry: (event) => onRetry(v2, event),
     "experimental.idle": (event) => onIdle(v2, event),
     "execute.before": (event) => beforeV2Tool(v2, event),
     "execute.after": (event) => afterV2Tool(v2, event),

@@ -1,0 +1,123 @@
+import { folderOptions } from "../../catalogue/mod.ts";
+import { type Effort, effortOf } from "../../claude/mod.ts";
+import type { AvailableModel, ModelRef } from "../host.ts";
+import { type BridgeState, rootOf, type Session } from "../session/state.ts";
+import { isSameModel, type NamedBy, pickModel, pickVariant } from "./pick.ts";
+
+/** What a file or a call asks for. What it leaves out stays as it is. */
+export interface ModelWish {
+  /** An alias, an id, or OpenCode's `provider/id`. */
+  model?: string;
+  /** Default: `file`. */
+  by?: NamedBy;
+  effort?: Effort;
+}
+
+const FAMILY_OF_ALIAS = new Map(Object.entries({
+  sonnet: "sonnet",
+  haiku: "haiku",
+  opus: "opus",
+  fable: "fable",
+  best: "opus",
+  opusplan: "sonnet",
+}));
+
+/** Without the suffix that asks for a long context, which is no part of a provider's id. */
+const bare = (name: string) => name.trim().toLowerCase().replace(/\[1m\]$/, "");
+
+const variable = ({ setup, runtime }: BridgeState, name: string) => setup.settings.env[name] ?? runtime.env[name];
+
+/** Whether `availableModels` lets a model be chosen. It lists families, ids and the starts of ids. */
+export function isAvailable({ setup }: BridgeState, { id }: ModelRef): boolean {
+  const plain = (name: string) => bare(name).replaceAll(".", "-");
+  return setup.settings.availableModels?.some((listed) => plain(id).includes(plain(listed))) ?? true;
+}
+
+/** What `CLAUDE_CODE_SUBAGENT_MODEL` asks for. */
+export function usualSubagentModel(bridge: BridgeState): ModelWish {
+  const model = variable(bridge, "CLAUDE_CODE_SUBAGENT_MODEL");
+  return { model, by: FAMILY_OF_ALIAS.has(bare(model ?? "")) ? "file" : "user" };
+}
+
+/** Tries the `models` option, or else an alias's variable and then the name itself. */
+function findModel(
+  bridge: BridgeState,
+  name: string,
+  by: NamedBy,
+  caller: ModelRef | undefined,
+  models: AvailableModel[],
+): AvailableModel | undefined {
+  const options = Object.entries(folderOptions(bridge.host.folder).models ?? {});
+  const option = options.find(([alias]) => bare(alias) === bare(name))?.[1];
+  const wanted = bare(option ?? name);
+  const family = FAMILY_OF_ALIAS.get(wanted);
+  const pin = family && variable(bridge, `ANTHROPIC_DEFAULT_${family.toUpperCase()}_MODEL`);
+  return (pin ? pickModel(bare(pin), "user", caller, models) : undefined) ??
+    pickModel(family ?? wanted, option ? "user" : by, caller, models);
+}
+
+/** The effort that the user's settings ask for wherever nothing else does. */
+export function usualEffort(bridge: BridgeState): Effort | undefined {
+  return effortOf(variable(bridge, "CLAUDE_CODE_EFFORT_LEVEL")) ?? bridge.setup.settings.effortLevel;
+}
+
+/** The effort in force once a wish is granted. The variable beats every file and call. */
+export function effortFor(bridge: BridgeState, session: Session, { effort }: ModelWish): Effort | undefined {
+  return effort ? effortOf(variable(bridge, "CLAUDE_CODE_EFFORT_LEVEL")) ?? effort : session.effort;
+}
+
+/** The model and variant that a wish comes to in a session. It is resolved at the call, when providers can be listed. */
+export async function resolveModel(
+  bridge: BridgeState,
+  session: Session,
+  wish: ModelWish,
+): Promise<ModelRef | undefined> {
+  const { model: caller } = session;
+  if (!wish.model && !wish.effort) return caller;
+  const listed = await bridge.host.models();
+  const usable = listed.filter((model) => isAvailable(bridge, model));
+  const [name, namedVariant] = wish.model?.split("#") ?? [];
+  const found = name ? findModel(bridge, name, wish.by ?? "file", caller, usable) : undefined;
+  const isRefused = rootOf(session).refusedModels.some((refused) => isSameModel(refused, found));
+  const model = found && !isRefused ? found : listed.find((each) => isSameModel(each, caller));
+  if (!model) return caller;
+
+  const { provider, id, variants } = model;
+  const effort = effortFor(bridge, session, wish);
+  const kept = isSameModel(model, caller) && !wish.effort ? caller?.variant : undefined;
+  const variant = variants.find((each) => each === namedVariant) ?? kept ?? (effort && pickVariant(effort, variants));
+  return { provider, id, ...variant && { variant } };
+}
+
+/** Puts a wish in force for the rest of a session's turn. */
+export async function grantWish(bridge: BridgeState, session: Session, wish: ModelWish): Promise<void> {
+  session.model = await resolveModel(bridge, session, wish);
+  session.effort = effortFor(bridge, session, wish);
+}
+
+/** The statuses with which providers say that this account cannot have a model, and those that may pass. */
+const LASTING_REFUSALS = [401, 402, 403, 404];
+const OTHER_REFUSALS = [400, 422, 429];
+
+/**
+ * The moment when a provider has refused a subagent's request for good. Gives its caller's model to try again with,
+ * unless it was using that already.
+ */
+export async function fallBack(
+  bridge: BridgeState,
+  session: Session,
+  status: number | undefined,
+): Promise<ModelRef | undefined> {
+  const { parent, model: refused, turn } = session;
+  if (!parent?.model || !refused || isSameModel(refused, parent.model) || turn.abort.signal.aborted) return undefined;
+  if (![...LASTING_REFUSALS, ...OTHER_REFUSALS].includes(status ?? 0)) return undefined;
+  const root = rootOf(session);
+  if (LASTING_REFUSALS.includes(status!)) root.refusedModels.push(refused);
+  bridge.host.notify(
+    root.id,
+    `The provider refused ${refused.id} (HTTP ${status}), so ${parent.model.id} does its task.`,
+  );
+  session.model = parent.model;
+  await grantWish(bridge, session, { effort: session.effort });
+  return session.model;
+}
