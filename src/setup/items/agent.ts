@@ -1,5 +1,4 @@
-import { effortOf } from "../../claude/effort.ts";
-import { AGENT_FIELDS, currentToolName, mcpSpelling, respelledTool } from "../../claude/mod.ts";
+import { AGENT_FIELDS, currentToolName, effortOf, mcpSpelling, respelledTool } from "../../claude/mod.ts";
 import { type ProblemSite, report } from "../files.ts";
 import type { Document } from "../front_matter.ts";
 import { reportIgnored } from "../ignored_keys.ts";

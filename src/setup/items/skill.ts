@@ -1,6 +1,5 @@
-import { effortOf } from "../../claude/effort.ts";
 import { dirname } from "node:path";
-import { SKILL_FIELDS } from "../../claude/mod.ts";
+import { effortOf, SKILL_FIELDS } from "../../claude/mod.ts";
 import { type ProblemSite, report } from "../files.ts";
 import type { Document } from "../front_matter.ts";
 import { reportIgnored } from "../ignored_keys.ts";

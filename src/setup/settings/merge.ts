@@ -1,4 +1,4 @@
-import { effortOf } from "../../claude/effort.ts";
+import { effortOf } from "../../claude/mod.ts";
 import type { ClaudeState } from "../claude_state.ts";
 import { report } from "../files.ts";
 import { resolveWritten } from "../paths.ts";

@@ -11,6 +11,8 @@ export interface V2Notes {
   fork?: Fork;
   /** The model that the session has been given for this turn. */
   model?: ModelRef;
+  /** The input of the latest call, once it has been read. */
+  latestInput?: Promise<Record<string, unknown>>;
   /** The agent to go back to after a command's own. */
   ownAgent?: string;
   /** Texts that follow stored messages in every request, by the message's id. */

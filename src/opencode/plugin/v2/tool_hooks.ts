@@ -7,7 +7,7 @@ import { SCRIPT_TOOL, shellKind, toHostInput, toUse } from "../../tools/translat
 import { type Content, contentOf, textOfContent, type ToolEvent } from "./api.ts";
 import { flushNotices } from "./notices.ts";
 import { type V2, v2Notes } from "./state.ts";
-import { useModel, withCalledEffort } from "./turn_model.ts";
+import { useModel, wholeInput } from "./turn_model.ts";
 
 /** The structured output of the shell and subagent tools. */
 interface JobOutput {
@@ -38,7 +38,7 @@ export async function beforeV2Tool(v2: V2, event: ToolEvent): Promise<void> {
   const tool = event.tool = full ?? idOfTool(v2.profile, event.tool);
   const inScript = scripts.has(event.id);
   const id = inScript ? innerCallId(event.id) : event.id;
-  const given = (tool === "subagent" ? await withCalledEffort(v2, event) : event.input) ?? {};
+  const given = await wholeInput(v2, event);
   const plan = await v2.bridge.beforeTool(sessionID, { ...toUse(v2, id, tool, given), messageId, inScript });
   await flushNotices(v2, sessionID);
   if (plan.kind === "refuse") throw new Error(plan.reason);

@@ -43,9 +43,16 @@ export async function onRetry(v2: V2, event: SessionHooks["retry"]): Promise<voi
 }
 
 /** A subagent call's input with its `effort`, which OpenCode drops before any hook but keeps in the conversation. */
-export async function withCalledEffort({ ctx }: V2, { sessionID, messageID, id, input }: ToolEvent): Promise<Fields> {
+async function withCalledEffort({ ctx }: V2, { sessionID, messageID, id, input }: ToolEvent): Promise<Fields> {
   const reply = (await ctx.session.context({ sessionID })).findLast((message) => message.id === messageID);
   const call = reply?.type === "assistant" && reply.content.find((part) => part.type === "tool" && part.id === id);
   const { effort } = fieldsOf(call && call.type === "tool" && call.state.input);
   return effort === undefined ? input : { ...input, effort };
+}
+
+/** A call's whole input. Each waits for the one before it, so that a reply's calls keep their order. */
+export function wholeInput(v2: V2, event: ToolEvent): Promise<Fields> {
+  const notes = v2Notes(v2, event.sessionID);
+  const read = () => event.tool === "subagent" ? withCalledEffort(v2, event) : event.input ?? {};
+  return notes.latestInput = Promise.resolve(notes.latestInput).then(read, read);
 }
