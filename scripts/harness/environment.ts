@@ -52,6 +52,8 @@ function writeOpenCodeConfig(host: OpenCode, layout: Layout, modelUrl: string, p
     ...spec.opencodeConfig,
     ...(host === "opencode2" && spec.opencode2Config),
   });
+  // Version 2 finds a plugin's terminal part by itself.
+  if (host === "opencode" && plugins[0]) writeFile(join(dirs.home, ".config/opencode/tui.json"), { plugin: plugins });
   skipSdkInstall(layout);
 }
 

@@ -12,6 +12,7 @@ const NOTICES = "THIRD_PARTY_NOTICES.md";
 /** @type {import("./bundle.js").Part[]} */
 const PARTS = [
   { entry: "mod.ts", name: "index", chunks: "plugin" },
+  { entry: "src/opencode/plugin/tui/mod.ts", name: "tui", chunks: "tui" },
   { entry: "src/cli/main.ts", name: "cli", chunks: "cli" },
 ];
 
@@ -66,7 +67,7 @@ function manifest(typed) {
     type: "module",
     main: "./index.js",
     ...types,
-    exports: { ".": plugin, "./server": plugin, "./package.json": "./package.json" },
+    exports: { ".": plugin, "./server": plugin, "./tui": "./tui.js", "./package.json": "./package.json" },
     bin: { "claude-bridge": "cli.js" },
   };
 }

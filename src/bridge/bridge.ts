@@ -19,6 +19,7 @@ import { beforePrompt, type Prompt, type PromptPlan, statusText } from "./moment
 import { afterText, beforeRequest, type ModelRequest, noteReply, type RequestPlan } from "./moments/request.ts";
 import { afterApiError, afterInterrupt, afterTurn, beforeStop, mayContinue, type StopPlan } from "./moments/stop.ts";
 import { refresh, watchSetup } from "./reload/reload.ts";
+import { type ScreenServices, screenServices } from "./screen/services.ts";
 import { withholds } from "./session/grants.ts";
 import { openSession } from "./session/sessions.ts";
 import { type BridgeState, reminder, rootOf, type Session, unawaited } from "./session/state.ts";
@@ -114,6 +115,8 @@ export interface Bridge {
 
   /** Says how the setup fares here, for `/claude-bridge`. */
   status(id: string): Promise<string>;
+  /** What a terminal UI may ask. */
+  screen: ScreenServices;
   /** Reads the setup again, because the folder's registrations have changed. */
   reload(): Promise<void>;
   /** OpenCode exits or unloads the folder, for this `reason` of SessionEnd. */
@@ -213,6 +216,7 @@ export function createBridge(host: Host): Bridge {
     afterTurn: ifKnown(afterTurn, undefined),
     endSession: ifKnown((_, session) => lifecycle.endSession(bridge, session, "other"), done),
     status: opening(statusText),
+    screen: screenServices(bridge),
     reload: () => refresh(bridge, true),
     close: (reason) => lifecycle.closeBridge(bridge, reason),
   };

@@ -126,6 +126,16 @@ export type Step =
   | { kind: "background hook"; run: HookRun }
   | { kind: "rules"; call: ToolCall; rewritten: boolean; decision: Decision };
 
+/** Something for a terminal UI to show. `sessionId` is that of the main conversation. */
+export type News =
+  /** A hook that has a `statusMessage`. `id` tells one run from another. */
+  | { kind: "hook started"; sessionId: string; id: string; text: string }
+  | { kind: "hook ended"; id: string }
+  /** Why a call or a stop was blocked. */
+  | { kind: "blocked"; sessionId: string; text: string }
+  | { kind: "prompted"; sessionId: string }
+  | { kind: "setup changed" };
+
 /** What the bridge needs from OpenCode. */
 export interface Host {
   /** The project folder that the bridge serves. */
@@ -164,6 +174,8 @@ export interface Host {
   callTool(sessionId: string, call: Call, signal: AbortSignal): Promise<string>;
   /** Starts a turn in a resting session. */
   wake(sessionId: string, text: string): Promise<void>;
+  /** Passes news on to the terminal UIs, if any listen. */
+  show?(news: News): void;
   /** Hears each step of a decision. */
   observe?(step: Step): void;
 }

@@ -11,6 +11,7 @@
  * - `reload/` follows the setup's files, and tells the user of guards that are not in force.
  * - `context/` makes what the model and the hooks are given: memory, skills, variables and tool responses.
  * - `tools/` has one file for each tool that the bridge provides, and decides which tools a request carries.
+ * - `screen/` serves a terminal UI: the status line, the panel and the choice of trust.
  * - `moments/` puts these in order for a prompt, a request, a tool call and a stop.
  *
  * @module
@@ -25,6 +26,8 @@ export { isSameModel } from "./models/pick.ts";
 export type { ToolPlan } from "./moments/before_tool.ts";
 export type { CompactionTrigger } from "./moments/lifecycle.ts";
 export type { SendPlan } from "./moments/prompt.ts";
+export type { ScreenServices } from "./screen/services.ts";
+export type { Showing, StatusOutput } from "./screen/status_line.ts";
 export * from "./start.ts";
 export type { HostTool, ToolOffer } from "./tools/offer.ts";
 export type { ProvidedTool } from "./tools/provided.ts";

@@ -20,7 +20,7 @@ function repositoryHooks(runtime: Runtime, directory: string, running?: Running)
   const setup = loadSetup({ ...runtime, env }, directory, { sources: [], permissions: false }, running);
   return {
     ...setup,
-    settings: { ...setup.settings, agent: undefined },
+    settings: { ...setup.settings, agent: undefined, statusLine: undefined },
     hooks: setup.hooks.filter(({ scope }) => scope === "project" || scope === "local"),
     diagnostics: setup.diagnostics.filter(({ kind, file }) =>
       /^(hook|settings)$/.test(kind) && file.startsWith(setup.places.root)

@@ -99,7 +99,7 @@ export const COMMON_HANDLER_FIELDS: KeyTable<HandlerFieldRow> = keyTable<Handler
   timeout: optional("a number above zero"),
   once: optional("true or false"),
   onFailure: { ...guarding(CARRIED), confusedWith: ["onError"] },
-  statusMessage: HARMLESS,
+  statusMessage: CARRIED,
   rewakeSummary: HARMLESS,
   description: HARMLESS,
 });

@@ -144,8 +144,10 @@ export const SETTINGS: KeyTable<SettingRow> = keyTable<SettingRow>({
   bashOutputMaxChars: CONTEXT,
   taskOutputMaxChars: CONTEXT,
 
+  // The terminal.
+  statusLine: carried(undefined, "waits"),
+
   // Features that only Claude Code has.
-  statusLine: FEATURE,
   subagentStatusLine: FEATURE,
   fileSuggestion: FEATURE,
   worktree: FEATURE,

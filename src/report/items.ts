@@ -1,11 +1,13 @@
 import { basename } from "node:path";
 import type { Profile } from "../claude/mod.ts";
+import { inheritedEnv } from "../hooks/mod.ts";
 import { withoutSecrets } from "../runtime/mod.ts";
-import type { Agent, LanguageServer, Rule, Server, Skill } from "../setup/mod.ts";
+import type { Agent, LanguageServer, Rule, Server, Skill, StatusLine } from "../setup/mod.ts";
 import { doubt, dueTo, lack, statusOf } from "./diagnostic.ts";
 import { everyHook } from "./guards.ts";
 import { checkHook } from "./hooks.ts";
 import { checkProgram } from "./programs.ts";
+import { checkShellLine } from "./shell.ts";
 import { checkAgentTools, checkDisallowedTools, checkRuleTool, isAbsent } from "./tool_names.ts";
 import { type Examined, type Explanation, type Item, type Status, STATUSES } from "./types.ts";
 import { hookTitle } from "./words.ts";
@@ -103,6 +105,12 @@ function languageServerItem({ name, plugin, file, command, env }: LanguageServer
   ]);
 }
 
+function statusLineItem({ file, command }: StatusLine, examined: Examined): Item {
+  const env = { ...inheritedEnv(examined), CLAUDE_CODE_SESSION_ID: "id", COLUMNS: "80", LINES: "24" };
+  const found = checkShellLine(examined.runtime, command, examined.setup.places.project, env);
+  return itemOf({ kind: "settings", name: "statusLine", file }, found);
+}
+
 /** Everything that is in force, each with what would go wrong when it is used. */
 export function itemsInForce(examined: Examined): Item[] {
   const { setup, profile, memory } = examined;
@@ -115,6 +123,7 @@ export function itemsInForce(examined: Examined): Item[] {
     ),
     ...namedItems(examined),
     ...setup.languageServers.map((server) => languageServerItem(server, examined)),
+    ...setup.settings.statusLine ? [statusLineItem(setup.settings.statusLine, examined)] : [],
     ...setup.plugins.map(({ id, root }) => itemOf({ kind: "plugin", name: id, file: root })),
     ...[...memory?.always ?? [], ...memory?.conditional ?? [], ...memory?.style ? [memory.style] : []]
       .map(({ file }) => itemOf({ kind: "memory", name: basename(file), file })),

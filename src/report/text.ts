@@ -53,8 +53,8 @@ export interface TextOptions {
 
 const rowsOf = (lines: string[]) => lines.reduce((rows, line) => rows + (Math.ceil(line.length / COLUMNS) || 1), 0);
 
-/** A hook that is switched off is no fault, but it is why nothing fires. */
-const isNotable = ({ status, kind }: Item) => status === "off" ? kind === "hook" : status !== "works";
+/** Whether an item is listed among the problems. A hook that is switched off is no fault, but it is why nothing fires. */
+export const isNotable = ({ status, kind }: Item) => status === "off" ? kind === "hook" : status !== "works";
 
 function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
   const groups = new Map<string, T[]>();
@@ -65,7 +65,8 @@ function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
   return [...groups.values()];
 }
 
-function summary({ items, unmatched }: Report): string[] {
+/** The closing lines of a report. */
+export function summary({ items, unmatched }: Report): [found: string, unmatched: string, verdict: string] {
   const found = items.filter(({ kind }) => kind !== "bridge");
   const tally = (key: "kind" | "status", value: string) => found.filter((item) => item[key] === value).length;
   const kinds = Object.entries(NOUNS).filter(([kind]) => tally("kind", kind))

@@ -21,6 +21,7 @@ import { resolveModel } from "../models/choose.ts";
 import { chosenMode } from "../session/grants.ts";
 import { delegate } from "../session/sessions.ts";
 import { type BridgeState, lineage, reminder, rootOf, type Session, unawaited } from "../session/state.ts";
+import { showingStatus } from "./news.ts";
 
 const RECENT_RUNS = 20;
 /** Characters of the conversation's end that a model sees when it judges a stop. */
@@ -98,6 +99,7 @@ function hookContext(bridge: BridgeState, session: Session, event: HookEvent): H
     folder: session.hooks.folder,
     signal: outlives || !session.turn.busy ? undefined : session.turn.abort.signal,
     backgroundSignal: outlives === "session" ? undefined : rootOf(session).life.abort.signal,
+    ...showingStatus(bridge, session),
     onEnvFile: (file) => session.hooks.envFiles.push(file),
     askModel: (question) => askModel(bridge, session, question),
     callTool: (tool, input, signal) => host.callTool(session.id, { tool, input }, signal),

@@ -4,6 +4,7 @@ import { callKey, resultKey } from "../../transcript/mod.ts";
 import { admit, guardedReadings } from "../door/admit.ts";
 import { type FinalRuling, refused } from "../door/judge.ts";
 import { hooksFor, hooksOnCall } from "../events/fire.ts";
+import { showBlock } from "../events/news.ts";
 import { dialogOpened } from "../events/notifications.ts";
 import type { ToolCall, ToolUse } from "../host.ts";
 import { refresh } from "../reload/reload.ts";
@@ -76,6 +77,7 @@ async function planUse(bridge: BridgeState, session: Session, use: RunningUse, i
   if (ruling.kind === "refused") {
     const reason = [ruling.reason, ...use.context.map(reminder)].join("\n\n");
     noteResult(session, use, reason, true);
+    if (!isLate) showBlock(bridge, session, use.calls[0]?.tool ?? "A call", ruling.reason);
     return { kind: "refuse", reason };
   }
 

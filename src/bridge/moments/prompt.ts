@@ -7,6 +7,7 @@ import { commandSourceOf } from "../context/embedded_shell.ts";
 import { memoryOf } from "../context/memory.ts";
 import { type Fork, forkOf, loadSkill } from "../context/skills.ts";
 import { fire } from "../events/fire.ts";
+import { clearBlocks } from "../events/news.ts";
 import type { ModelRef } from "../host.ts";
 import { grantWish, usualEffort } from "../models/choose.ts";
 import { chooseForSubagent } from "../models/subagent.ts";
@@ -159,6 +160,7 @@ export async function beforePrompt(
   if (session.forHook) return send();
   if (parent) return subagentPrompt(bridge, session, parent, text);
 
+  clearBlocks(bridge, session);
   await refresh(bridge);
   if (session.life.started && previous && model && previous.id !== model.id) {
     const fields = { from_model: previous.id, to_model: model.id, requested_model: model.id, source: "command" };

@@ -1,5 +1,6 @@
 import { claudeAgentName } from "../../catalogue/mod.ts";
 import { fire, hooksFor } from "../events/fire.ts";
+import { showBlock } from "../events/news.ts";
 import { cameToRest } from "../events/notifications.ts";
 import { dropSession, resetCallOrder } from "../session/sessions.ts";
 import { type BridgeState, reminder, type Session, unawaited } from "../session/state.ts";
@@ -67,6 +68,7 @@ export async function beforeStop(
     bridge.host.notify(session.id, `A ${eventOf(session)} hook blocked ${cap + 1} times in a row and was overruled.`);
     return STOP;
   }
+  if (block !== undefined) showBlock(bridge, session, eventOf(session), block);
   turn.stopHookActive = true;
   session.hooks.transcript.invalidate();
   return { kind: "continue", text: reasons.join("\n\n") };

@@ -46,7 +46,9 @@ function waitingForTrust({ waiting }: Setup): string[] {
 }
 
 /** What a host that takes its items only at start-up is missing. */
-function waitingForRestart({ host, catalogue: now, reloading: { first: { catalogue: then } } }: BridgeState): string[] {
+export function waitingForRestart(
+  { host, catalogue: now, reloading: { first: { catalogue: then } } }: BridgeState,
+): string[] {
   if (host.profile.takesNewItems || now === then) return [];
   const differing = <T>(before: Map<string, T>, after: Map<string, T>, registered: (item: T) => unknown) =>
     [...after].filter(([name, item]) => {

@@ -16,6 +16,7 @@ async function putInForce(bridge: BridgeState, loaded: Loaded): Promise<void> {
   Object.assign(bridge, loaded, { policy: policyOf(bridge.runtime, loaded.setup) });
   await bridge.host.register(loaded);
   watchSetup(bridge);
+  bridge.host.show?.({ kind: "setup changed" });
   if (lost) tellEveryone(bridge, lost);
   for (const session of conversations(bridge)) {
     watchNamedFiles(bridge, session);

@@ -1,12 +1,9 @@
-import { basename } from "node:path";
 import { loadAs, surveyOpenCode } from "../../opencode/install/mod.ts";
-import { shortener } from "../../report/mod.ts";
-import { findProgram, type Runtime } from "../../runtime/mod.ts";
-import { grantTrust, type Places, revokeTrust, type Setup, type Waiting } from "../../setup/mod.ts";
+import { trustOffer } from "../../report/mod.ts";
+import type { Runtime } from "../../runtime/mod.ts";
+import { grantTrust, revokeTrust, type Setup } from "../../setup/mod.ts";
 import { printable } from "../../text/mod.ts";
 import type { Command, Context, ExitCode } from "../context.ts";
-import { maskInertSecrets } from "../masking.ts";
-import { releasedByTrust } from "../released.ts";
 
 const STILL_TRUSTED = {
   home: "it is your home folder",
@@ -21,19 +18,6 @@ function load(runtime: Runtime, directory: string): Setup {
   // A converted plugin needs no trust, but the bridge may yet be installed beside it.
   return loadAs(runtime, survey, survey.registered.filter(({ registration }) => registration !== "repository")).loaded
     .setup;
-}
-
-function showWaiting({ runtime, terminal, style }: Context, waiting: Waiting[], places: Places): void {
-  const short = shortener(places);
-  const isProgram = (word: string) => !!findProgram(runtime, word);
-  const text = ({ kind, name, effect }: Waiting) => {
-    const lines = maskInertSecrets(effect, isProgram).split("\n").map(printable).join("\n    ");
-    return kind === "rule" ? lines : `${printable(`${kind} ${name}`)}: ${lines}`;
-  };
-  for (const file of new Set(waiting.map(({ file }) => file))) {
-    terminal.print(`\n${style("bold", short(file))}`);
-    for (const held of waiting) if (held.file === file) terminal.print(`  ${text(held)}`);
-  }
 }
 
 async function revoke(context: Context, { places, servers }: Setup): Promise<ExitCode> {
@@ -53,21 +37,19 @@ async function revoke(context: Context, { places, servers }: Setup): Promise<Exi
 
 /** Shows what waits for trust or approval, asks, and records the answer. */
 export const trust: Command = async (context) => {
-  const { runtime, terminal, flags } = context;
+  const { runtime, terminal, flags, style } = context;
   const setup = load(context.runtime, context.directory);
   if (flags.revoke) return revoke(context, setup);
   const { places, trusted } = setup;
-  const { waiting, complete } = releasedByTrust(runtime, setup, load);
-  const folder = printable(places.checkout);
-  if (trusted && waiting.length === 0) {
+  const { folder, files, cautions, servers } = trustOffer(runtime, setup, load);
+  if (trusted && files.length === 0) {
     terminal.print(`${folder} is already trusted, and nothing waits.`);
     return 0;
   }
 
-  terminal.print(waiting.length > 0 ? `${folder} would run or allow:` : `${folder} has nothing to run yet.`);
-  showWaiting(context, waiting, places);
-  if (!complete) terminal.print("\nIt has too many folders to search them all, so deeper ones may hold more.");
-  terminal.print("\nTrust also covers what the repository adds later, except for new servers in .mcp.json.");
+  terminal.print(files.length > 0 ? `${folder} would run or allow:` : `${folder} has nothing to run yet.`);
+  for (const { file, lines } of files) terminal.print([`\n${style("bold", file)}`, ...lines].join("\n  "));
+  for (const caution of cautions) terminal.print(`\n${caution}`);
   const answer = flags.yes ? "yes" : await terminal.ask("Trust this folder? [y/N] ");
   if (answer === undefined) throw new Error("There is no terminal to ask on. Pass --yes to trust what is listed.");
   if (!/^y(es)?$/i.test(answer.trim())) {
@@ -75,8 +57,7 @@ export const trust: Command = async (context) => {
     return 1;
   }
 
-  const servers = waiting.filter(({ kind, file }) => kind === "server" && basename(file) === ".mcp.json");
-  await grantTrust(runtime, places, servers.map(({ name }) => name));
+  await grantTrust(runtime, places, servers);
   terminal.print(`Trusted ${folder}. ${PICKED_UP}`);
   const known = new Set(setup.servers.map(({ name }) => name));
   const added = load(context.runtime, context.directory).servers.map(({ name }) => name).filter((name) =>

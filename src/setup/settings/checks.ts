@@ -83,7 +83,8 @@ export function reportIgnoredSettings(reader: Reader, { scope, file }: Origin, v
 
 function describeSetting(name: string, values: Fields): string {
   const value = values[name];
-  if (name === "env") return describeEnv(value, JSON.stringify(values.hooks) ?? "").join(", ");
+  if (name === "env") return describeEnv(value, JSON.stringify([values.hooks, values.statusLine])).join(", ");
+  if (name === "statusLine") return textMapOf(value).command ?? "";
   const entries = [value, ...Array.isArray(value) ? value : []]
     .flatMap((map) => Object.entries(textMapOf(map)).map((entry) => entry.join(": ")));
   return [...entries, ...listOf(value).filter(isScalar)].join(", ");

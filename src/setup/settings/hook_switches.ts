@@ -28,14 +28,18 @@ function disabledHooks(loading: Loading, file: string, trusted: boolean): [strin
   return patterns;
 }
 
+/** Whether `disableAllHooks` or `allowManagedHooksOnly` switches off the organisation's hooks, or everyone else's. */
+export function areHooksOff(files: SettingsFile[], isManaged: boolean): boolean {
+  const setting = (scope: Scope, key = "disableAllHooks") => winning(files.filter((file) => file.scope === scope), key);
+  if (isManaged || setting("managed")) return !!setting("managed");
+  // Where the user has switched hooks off, settings.local.json can switch them on again, but the shared file cannot.
+  return !!(setting("managed", "allowManagedHooksOnly") ||
+    (setting("local") ?? (setting("project") || setting("user"))));
+}
+
 /** Reads `disableAllHooks`, `allowManagedHooksOnly` and `disabledHooks` into a test of whether a hook is on. */
 export function hookSwitches(loading: Loading, files: SettingsFile[]): (hook: Hook) => boolean {
   const { runtime, places, trust } = loading;
-  const setting = (scope: Scope, key = "disableAllHooks") => winning(files.filter((file) => file.scope === scope), key);
-  // Where the user has switched hooks off, settings.local.json can switch them on again, but the shared file cannot.
-  const othersOff = setting("managed", "allowManagedHooksOnly") ||
-    (setting("local") ?? (setting("project") || setting("user")));
-  const allOff = setting("managed");
   const patterns = [
     ...disabledHooks(loading, join(xdgFolder(runtime, "config", "opencode"), SWITCH_FILE), true),
     ...[...new Set([places.project, places.root])]
@@ -45,7 +49,7 @@ export function hookSwitches(loading: Loading, files: SettingsFile[]): (hook: Ho
 
   const switchOf = ({ scope, plugin, event, handler }: Hook) => {
     const isManaged = scope === "managed" || !!plugin && forced[plugin.id] === true;
-    if (allOff || othersOff && !isManaged) return "disableAllHooks or allowManagedHooksOnly";
+    if (areHooksOff(files, isManaged)) return "disableAllHooks or allowManagedHooksOnly";
     if (isLocked(files, "hooks", scope)) return "strictPluginOnlyCustomization";
     const disabled = patterns.some(([name, pattern]) => name === event && pattern.test(describeHandler(handler)));
     return disabled && !isManaged ? `disabledHooks in ${SWITCH_FILE}` : undefined;

@@ -8,6 +8,7 @@ import { flagOf, isString, textMapOf, textOf } from "../values.ts";
 import { hold } from "../waiting.ts";
 import { contextSettings } from "./context.ts";
 import { managedFiles, pooled, type SettingsFile, winning } from "./scopes.ts";
+import { readStatusLine } from "./status_line.ts";
 
 /** The merged `env`, less any entry that would keep every hook and command from starting. */
 function mergeEnv(loading: Loading, files: SettingsFile[]): Record<string, string> {
@@ -39,6 +40,7 @@ export function mergeSettings(loading: Loading, files: SettingsFile[], state: Cl
   return {
     env,
     ...contextSettings(loading, files, env, state),
+    statusLine: readStatusLine(loading, files),
     outputStyle: textOf(winning(files, "outputStyle")),
     claudeMd: managed.flatMap(({ file, values }) => isString(values.claudeMd) ? { file, text: values.claudeMd } : [])
       .at(-1),

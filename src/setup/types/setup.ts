@@ -37,6 +37,18 @@ export interface Places {
   folders: string[];
 }
 
+/** The command whose output stands at the bottom of the terminal UI. */
+export interface StatusLine {
+  /** The file that sets it. */
+  file: string;
+  /** A line of shell. */
+  command: string;
+  /** Columns of space before each line. */
+  padding: number;
+  /** Seconds between runs while nothing changes. Absent means no such runs. */
+  refreshInterval?: number;
+}
+
 /** The merged settings that are not items of their own. */
 export interface Settings {
   /** Variables for every child process. */
@@ -56,6 +68,8 @@ export interface Settings {
     /** How often each skill has been used in Claude Code. */
     uses: Map<string, number>;
   };
+  /** The status line, unless it is switched off. */
+  statusLine?: StatusLine;
   /** The chosen output style. */
   outputStyle?: string;
   /** The organisation's instructions from its `claudeMd` setting. */

@@ -6,6 +6,7 @@ import { dataOf, JUDGE_AGENT, request } from "./api.ts";
 import { openDialog } from "./dialog.ts";
 import { v1History } from "./history.ts";
 import { answerOf, followUp } from "./parts.ts";
+import { sendPacket } from "./screen_calls.ts";
 import { configRules, type V1, v1Notes } from "./state.ts";
 import { finishSubagent } from "./stop_gate.ts";
 import { retryRefused, turnChoice } from "./turn_model.ts";
@@ -67,6 +68,7 @@ export function createV1Host(v1: V1): Host {
     forget: (id) => v1.notes.delete(id),
     history: async (id) => v1History(v1, await dataOf(client.session.messages({ path: { id } }))),
     notify: (_, text) => v1.notify(text),
+    show: (news) => sendPacket(v1, { kind: "news", news }),
     async ask(id, question, signal) {
       // Older releases never show the dialog of a child session, and would wait for its answer for ever.
       const reason = await unfit();

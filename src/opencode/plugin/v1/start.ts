@@ -6,6 +6,7 @@ import { createRuntime, type Log, type Runtime } from "../../../runtime/start.ts
 import type { Fields } from "../../../setup/mod.ts";
 import { OPENCODE_1, skillInput } from "../../profile.ts";
 import { takenNames } from "../../taken.ts";
+import { packetOfEvent } from "../channel.ts";
 import { confirmToCompanion, type PluginCopy, reportUnusedAdapters, sharedByCopies } from "../copies.ts";
 import { withModelFields } from "../agents.ts";
 import { runHeaderHelpers } from "../servers.ts";
@@ -104,8 +105,11 @@ export async function startV1(input: PluginInput, copy: PluginCopy): Promise<obj
       if (toolID === "task") definition.jsonSchema &&= withModelFields(definition.jsonSchema);
       return Promise.resolve();
     },
-    // Events are changed in place before the first await, so this one cannot wait for the wiring.
-    event: async (event: Parameters<WiredV1["event"]>[0]) => await wired?.event(event),
+    async event(given: Parameters<WiredV1["event"]>[0]) {
+      const packet = packetOfEvent(given.event);
+      // Other events are changed in place before the first await, so they cannot wait for the wiring.
+      await (packet?.kind === "call" ? lazily("screenCall")(packet) : wired?.event(given));
+    },
     async dispose() {
       projects.delete(project);
       await wired?.dispose();

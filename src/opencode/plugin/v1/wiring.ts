@@ -11,6 +11,7 @@ import { createGhost } from "./ghost.ts";
 import { createV1Host } from "./host.ts";
 import { onCommand, onMessage } from "./prompt_hooks.ts";
 import { onCompacting, onMessages, onSystem } from "./request_hooks.ts";
+import { answerScreen } from "./screen_calls.ts";
 import { skillTool } from "./skills.ts";
 import type { V1_HOOKS } from "./start.ts";
 import type { V1 } from "./state.ts";
@@ -21,7 +22,7 @@ import { followToolLists } from "./tool_list.ts";
 /** OpenCode 1's hooks and our own tools, joined to the bridge. */
 export type WiredV1 =
   & { [Name in typeof V1_HOOKS[number] | "event" | "dispose"]: (...args: ArgumentsOf<Name>) => Promise<void> | void }
-  & Record<"askTool" | "skillTool", (args: never, context: never) => Promise<unknown>>
+  & Record<"askTool" | "skillTool" | "screenCall", (args: never, context: never) => Promise<unknown>>
   & { providedTool(tool: ProvidedTool, input: Fields, context: ToolContext): Promise<string> };
 
 /** Creates a folder's bridge, and joins each of OpenCode 1's hooks to it. */
@@ -78,6 +79,7 @@ export function wireV1(client: Client, folder: Folder, config: Config): WiredV1 
     },
     event: (event) => onV1Event(v1, event).catch((error) => runtime.log("error", String(error))),
     dispose: () => bridge.close(headless ? "other" : "prompt_input_exit").finally(leaveToolLists),
+    screenCall: (packet) => answerScreen(v1, packet),
     askTool: (args, context) => askTool(v1, args, context),
     skillTool: (args, context) => skillTool(v1, args, context),
     providedTool: (tool, input, { sessionID }) => bridge.runTool(sessionID, tool, input),

@@ -1,3 +1,4 @@
+import type { News } from "../../../bridge/mod.ts";
 import { PROVIDED_TOOLS } from "../../../bridge/start.ts";
 import {
   type Folder,
@@ -10,6 +11,7 @@ import {
 import { createRuntime, fileLog } from "../../../runtime/start.ts";
 import type { Fields } from "../../../setup/mod.ts";
 import { idOfTool, OPENCODE_2 } from "../../profile.ts";
+import { type ServiceCall, V2_CHANNEL } from "../channel.ts";
 import { confirmToCompanion, type PluginCopy, reportUnusedAdapters, sharedByCopies } from "../copies.ts";
 import type { V2Context } from "./api.ts";
 import { createRegistry } from "./registry.ts";
@@ -85,7 +87,13 @@ export async function startV2(ctx: V2Context, copy: PluginCopy): Promise<() => P
   let wiring: Promise<WiredV2> | undefined;
   const wire = () =>
     wiring ??= Promise.all([import("./wiring.ts"), registry.complete()])
-      .then(([{ wireV2 }]) => wired = wireV2(ctx, folder, registry));
+      .then(([{ wireV2 }]) => wired = wireV2(ctx, folder, registry, show));
+  // A release that is too old to have channels must still load, to say so.
+  const channel = await ctx.rpc?.register(V2_CHANNEL, {
+    call: async (call) => (await wire()).screenCall(call as ServiceCall),
+  });
+  const show = (news: News) =>
+    void channel?.events.emit("news", news).catch((error) => runtime.log("warn", String(error)));
 
   for (const [domain, name] of V2_HOOKS) {
     const hook = ctx[domain].hook as (name: string, callback: (event: never) => Promise<void>) => Promise<unknown>;

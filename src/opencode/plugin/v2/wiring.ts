@@ -1,9 +1,10 @@
 import type { ToolContext } from "@opencode/plugin/promise/tool";
-import { createBridge, type ProvidedTool } from "../../../bridge/mod.ts";
+import { createBridge, type Host, type ProvidedTool } from "../../../bridge/mod.ts";
 import type { Folder } from "../../../catalogue/mod.ts";
 import type { Fields } from "../../../setup/mod.ts";
 import { OPENCODE_2 } from "../../profile.ts";
 import { shellKind } from "../../tools/translate.ts";
+import { callService, type ServiceCall, type ServiceReply } from "../channel.ts";
 import type { V2Context, V2Event, V2Result } from "./api.ts";
 import { onV2Event } from "./events.ts";
 import { createV2Host } from "./host.ts";
@@ -23,12 +24,13 @@ export type WiredV2 = Record<typeof V2_HOOKS[number][1], (event: never) => Promi
   event(event: V2Event): Promise<void>;
   providedTool(tool: ProvidedTool, input: Fields, context: ToolContext): Promise<V2Result>;
   showStatus(sessionId: string): Promise<void>;
+  screenCall(call: ServiceCall): Promise<ServiceReply>;
   reload(): Promise<void>;
   close(): Promise<void>;
 };
 
 /** Creates a folder's bridge, and joins each of OpenCode 2's hooks to it. */
-export function wireV2(ctx: V2Context, folder: Folder, registry: Registry): WiredV2 {
+export function wireV2(ctx: V2Context, folder: Folder, registry: Registry, show: Host["show"]): WiredV2 {
   const { runtime, loaded, taken } = folder;
   const v2: V2 = {
     get bridge() {
@@ -43,7 +45,7 @@ export function wireV2(ctx: V2Context, folder: Folder, registry: Registry): Wire
     idleHook: "untested",
     notes: new Map(),
   };
-  const bridge = createBridge(createV2Host(v2, registry));
+  const bridge = createBridge({ ...createV2Host(v2, registry), show });
   return {
     prompt: (event) => onPrompt(v2, event),
     context: (event) => onContext(v2, event),
@@ -60,6 +62,7 @@ export function wireV2(ctx: V2Context, folder: Folder, registry: Registry): Wire
     providedTool: async (tool, input, context) =>
       await runCarried(v2, context) ?? { content: await bridge.runTool(context.sessionID, tool, input) },
     showStatus: async (id) => notify(v2, id, await bridge.status(id)),
+    screenCall: (call) => callService(bridge.screen, call),
     reload: () => bridge.reload(),
     close: () => bridge.close("other"),
   };
