@@ -25,7 +25,7 @@ export type Taken = Partial<Record<"agents" | "commands" | "skills" | "servers",
 /** The command that shows the bridge's own report. */
 export const STATUS_COMMAND = "claude-bridge";
 /** What menus say about it. */
-export const STATUS_DESCRIPTION = "what claude-bridge has loaded, and the latest hook runs";
+export const STATUS_DESCRIPTION = "problems and latest hook runs, as text";
 
 /** Redefining one of these would break OpenCode itself. */
 const BUILT_IN_AGENTS = new Set(["build", "plan", "general", "explore", "title", "summary", "compaction"]);

@@ -7,3 +7,4 @@
  * @module
  */
 export { serveCompanion } from "./serve.ts";
+export { storePath } from "./store/files.ts";

@@ -11,6 +11,7 @@ const BUILD = {
   "THIRD_PARTY_NOTICES.md": "None",
   "index.js": 'export * from "./plugin/chunk-1.js";',
   "plugin/chunk-1.js": "export default 1;",
+  "tui.js": "export default 2;",
   "cli.js": "#!/usr/bin/env node\n",
   "cli/chunk-1.js": "",
 };

@@ -54,6 +54,7 @@ export async function openApp(major, scenario = {}) {
     env: variables,
     headless,
     notices: [],
+    printed: [],
     reached: [],
     log,
     fail: (error) => (failures.push(error), error),
@@ -91,6 +92,8 @@ export async function openApp(major, scenario = {}) {
     internals: host.internals,
     /** The MCP tools, by id, and the URLs that calls have reached. */
     reached: world.reached,
+    /** What OpenCode 2's `run` has printed on standard error. */
+    printed: world.printed,
     /** The requests so far, each with `agent`, `model`, `system`, `tools`, `messages` and all their `text`. */
     sent,
     /** All the text that any model was sent, requests for titles included. */

@@ -52,7 +52,7 @@ Deno.test("What is not carried over, or has no row, is named as loudly as it mat
     [settings({ somethingNew: 1 }), "warning", /Check its spelling/],
     [settings({ constructor: 1 }), "warning", /"constructor"/],
     [settings({ apiKeyHelper: "x" }), "warning", /signs in/],
-    [settings({ statusLine: {} }), "info", /does not have/],
+    [settings({ subagentStatusLine: {} }), "info", /does not have/],
     [{ [MANAGED]: { deniedModels: ["opus"] } }, "unguarded", /does not limit/],
     [settings({ env: { CLAUDE_CODE_SUBPROCESS_ENV_SCRUB: "1" } }), "unguarded", /whole environment/],
     [settings({ env: { ANTHROPIC_BASE_URL: "x" } }), "warning", /provider/],

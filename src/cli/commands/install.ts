@@ -4,6 +4,7 @@ import {
   installedOpenCode,
   type InstallScope,
   planEntry,
+  planTerminalEntry,
   projectFiles,
   projectScope,
   requireInside,
@@ -57,20 +58,25 @@ export const install: Command = async (context) => {
   if (flags.companion) return installCompanion(context);
   const scope = chosenScope(context, installed.kind === "found" ? installed.profile.config : EITHER_LAYOUT);
   const { root, copy } = scope;
-  const { file, text } = planEntry(runtime, scope);
-  if (root) requireInside(runtime, root, [file]);
+  const edits = [planEntry(runtime, scope), planTerminalEntry(runtime, scope)];
+  const isNew = edits.some(({ text }) => text !== undefined);
+  if (root) requireInside(runtime, root, edits.map(({ file }) => file));
 
   const copied = root ? writeProjectCopy(context, copy) : writeUserCopy(context);
-  if (text !== undefined) runtime.fs.writeText(file, text, root && !runtime.fs.stat(file) ? { mode: 0o644 } : {});
+  for (const { file, text } of edits) {
+    if (text !== undefined) runtime.fs.writeText(file, text, root && !runtime.fs.stat(file) ? { mode: 0o644 } : {});
+  }
 
   const short = shortener({ project: directory, home: runtime.home });
   print(short(copied ? `Copied the bridge to ${copy}` : `The copy in ${copy} is up to date`) + ".");
-  print(short(`${text === undefined ? "It is already registered" : "Registered it"} in ${file}.`));
-  if (root) print("Commit both, and everyone who clones gets the bridge. Each of them decides on trust.");
+  print(
+    short(`${isNew ? "Registered it" : "It is already registered"} in ${edits.map(({ file }) => file).join(" and ")}.`),
+  );
+  if (root) print("Commit all three, and everyone who clones gets the bridge. Each of them decides on trust.");
   if (installed.kind === "missing") print("OpenCode was not found on the PATH. Both of its versions read that entry.");
   else if (installed.kind === "silent") {
     print(`${short(installed.program)} did not tell its version. Check that it runs.`);
-  } else if (copied || text) print(`OpenCode ${installed.version} loads it at its next start.`);
+  } else if (copied || isNew) print(`OpenCode ${installed.version} loads it at its next start.`);
   if (!root && !findProgram(runtime, "claude-bridge")) {
     print(
       `\nTo put the claude-bridge command on your PATH:\n  ${

@@ -1,4 +1,6 @@
 import { dirname, join } from "node:path";
+import { storePath } from "../../companion/mod.ts";
+import { sessionsFolder } from "../../hooks/mod.ts";
 import {
   type InstallScope,
   planRemoval,
@@ -18,7 +20,10 @@ function unregister({ runtime }: Context, scope: InstallScope): string[] {
   const { root, copy } = scope;
   const edits = planRemoval(runtime, scope);
   if (root) requireInside(runtime, root, [copy, ...edits.map(({ file }) => file)]);
-  for (const { file, text } of edits) runtime.fs.writeText(file, text);
+  for (const { file, rest } of edits) {
+    if (rest === undefined) runtime.fs.remove(file);
+    else runtime.fs.writeText(file, rest);
+  }
   return edits.map(({ file }) => file);
 }
 
@@ -28,6 +33,24 @@ async function unregisterCompanion(context: Context): Promise<void> {
   else if (await claudeMcp(context, ["remove", ...companionEntry(context)])) {
     print(`Removed ${COMPANION} from Claude Code.`);
   }
+}
+
+/** Says where copies of conversations remain. They are the user's to delete. */
+function keptConversations({ runtime }: Context): string[] {
+  const folders = {
+    [sessionsFolder(runtime)]: "transcripts for hooks and the status line",
+    [storePath(runtime, "sessions")]: "the companion's consultations",
+    [storePath(runtime, "ended")]: "the companion's ended consultations",
+  };
+  const kept = Object.entries(folders).filter(([folder]) =>
+    runtime.fs.stat(folder)?.kind === "directory" && runtime.fs.list(folder).length > 0
+  );
+  if (kept.length === 0) return [];
+  return [
+    "",
+    "Copies of conversations remain in these folders, which you may delete:",
+    ...kept.map(([folder, what]) => `  ${folder}  (${what})`),
+  ];
 }
 
 /** Removes the bridge's entry, and its copy unless something else uses that. */
@@ -52,5 +75,6 @@ export const uninstall: Command = async (context) => {
   }
   for (const { file } of scope ? registered : []) say(`OpenCode still loads it here through ${file}.`);
   if (changed?.length) say("Restart any OpenCode that is running.");
+  keptConversations(context).forEach(say);
   return 0;
 };

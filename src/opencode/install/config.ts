@@ -58,6 +58,15 @@ export function projectConfigs(runtime: Runtime, folder: string): ConfigFile[] {
   return readConfigs(runtime, files, true);
 }
 
+/** The configs of OpenCode 1's terminal UI in these folders, the lowest rank first. */
+export function terminalConfigs(runtime: Runtime, folders: string[], project: boolean): ConfigFile[] {
+  return readConfigs(
+    runtime,
+    folders.flatMap((folder) => ["tui.json", "tui.jsonc"].map((name) => join(folder, name))),
+    project,
+  );
+}
+
 /** Every config that OpenCode reads when it starts in a folder, the lowest rank first. */
 export function allConfigs(runtime: Runtime, places: Places, layout: ConfigLayout): ConfigFile[] {
   const { OPENCODE_CONFIG: file, OPENCODE_CONFIG_CONTENT: content } = runtime.env;

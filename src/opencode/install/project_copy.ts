@@ -18,7 +18,8 @@ const digestOf = (text: string) =>
 /** The plugin alone, as files for a repository to commit. */
 export function projectFiles(running: RunningPackage, copy: string): FileTexts {
   const { name, version, license } = manifest;
-  const own = { name, version, license, private: true, type: "module", main: "./index.js" };
+  const exports = { ".": "./index.js", "./server": "./index.js", "./tui": "./tui.js" };
+  const own = { name, version, license, private: true, type: "module", main: "./index.js", exports };
   return new Map([
     [join(copy, "package.json"), `${JSON.stringify(own, null, 2)}\n`],
     [join(copy, ".gitignore"), "# OpenCode's own .gitignore would leave some of these files out.\n!*\n"],

@@ -32,8 +32,11 @@ export async function startOpenCode1(plugin, world) {
   }
 
   /** Plugins get the live event, are not waited for, and see it before any client does. */
+  /** The clients that follow the events. */
+  const listeners = new Set();
   function emit(type, properties) {
     const event = { type, properties: structuredClone(properties) };
+    for (const hear of listeners) hear(event);
     const handled = Promise.resolve(hooks.event?.({ event })).catch(world.fail);
     return { handled, seenByClients: event.properties };
   }
@@ -362,6 +365,9 @@ export async function startOpenCode1(plugin, world) {
     "get /global/health": () => ({ healthy: true, version: world.version ?? "1.19.5" }),
     "post /log": ({ level, message }) => world.log(level, message),
     "post /tui/show-toast": ({ message }) => world.notices.push(message),
+    "post /tui/publish": ({ type, properties }) => emit(type, properties),
+    "delete /session/:session/message/:id": (_, { messages }, id) =>
+      messages.splice(messages.findIndex(({ info }) => info.id === id), 1),
     "get /config": () => config,
     "get /config/providers": () => ({ providers: [provider], default: { [providerID]: modelID } }),
     "get /experimental/tool/ids": () => ownTools().map(([id]) => id),
@@ -424,7 +430,7 @@ export async function startOpenCode1(plugin, world) {
   await hooks.config?.(config);
   const root = createSession({});
   return {
-    internals: { client, config, hooks },
+    internals: { listeners, client, config, hooks },
     prompt(text) {
       resting = false;
       submit(root, text).catch(world.fail);

@@ -110,6 +110,7 @@ export async function startOpenCode2(plugin, world) {
     waiting.set(request.id, { request, resolve });
     const answer = (decision, message) => answerRequest({ requestID: request.id, decision, message });
     emit("permission.asked", request);
+    if (headless) world.printed.push(`permission requested: ${action}`);
     if (headless) answer("reject", "Nobody is present to give permission.");
     else world.openDialog(request.id, [action, ...resources].join("\n"), answer);
 
@@ -381,9 +382,10 @@ export async function startOpenCode2(plugin, world) {
     const [, name, args] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
     // `opencode run` sends a command as plain text.
     const command = !headless && build("command", []).get(name);
+    const attached = headless ? { files } : { files, agents: [] };
     return command
-      ? command.execute({ sessionID, prompt: { text: args, files }, delivery: "steer" })
-      : prompt({ sessionID, text, files });
+      ? command.execute({ sessionID, prompt: { text: args, ...attached }, delivery: "steer" })
+      : prompt({ sessionID, text, ...attached });
   }
 
   // The context
@@ -403,6 +405,8 @@ export async function startOpenCode2(plugin, world) {
   const dataOf = (items) => ({ data: [...items.values()] });
   const change = ({ sessionID, ...fields }) => void Object.assign(sessions.get(sessionID).info, fields);
 
+  /** The plugin's channel, as a terminal UI reaches it. */
+  const channel = { methods: {}, listeners: [] };
   const ctx = {
     app: { name: "opencode", version: world.version ?? "2.2.5", channel: "latest" },
     location: { directory, project: { id: "project", directory } },
@@ -419,6 +423,12 @@ export async function startOpenCode2(plugin, world) {
       () => ({ data: [...servers().keys()].map((name) => ({ name, status: { status: "connected" } })) }),
     ),
     tool: registry("tool", () => [...tools().values()], { hook }),
+    rpc: promising({
+      register(_, methods) {
+        channel.methods = methods;
+        return { events: promising({ emit: (_, data) => channel.listeners.forEach((hear) => hear({ data })) }) };
+      },
+    }),
     shell: promising({ hook }),
     model: promising({
       list: () => ({
@@ -478,7 +488,7 @@ export async function startOpenCode2(plugin, world) {
   emit("plugin.updated", {});
   const root = createSession({});
   return {
-    internals: { ctx },
+    internals: { channel, ctx },
     prompt(text) {
       submitting++;
       submit(root, text).catch(world.fail).finally(() => submitting--);

@@ -30,11 +30,9 @@ export async function offerTrust(ui: TerminalUi, ask: AskBridge, columns: number
     ...offer.files.flatMap(({ file, lines }) => [...wrapped("")(file), ...lines.flatMap(wrapped("  "))]),
     ...offer.cautions.flatMap(wrapped("")),
   ];
-  const options: ListOption[] = [
-    ...ANSWERS.map((title) => ({ title })),
-    ...listing.map((title) => ({ title, category: "What waits" })),
-  ];
-  const title = `Trust this folder's Claude Code setup? (${listing.length} lines, ↓ scrolls)`;
+  // No categories: OpenCode 2 would draw each over the end of its row.
+  const options = [...ANSWERS, "─".repeat(ANSWERS[1]!.length), ...listing].map((title) => ({ title }));
+  const title = `Trust this folder? ${listing.length} lines below, ↓ scrolls`;
   const chosen = await ui.choose({ title, options, searchable: false });
   if (chosen !== 1) return ui.toast("Its hooks and commands stay off. /claude-bridge can ask again.");
   const outcome = await ask("trust", offer);

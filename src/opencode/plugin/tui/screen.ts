@@ -123,13 +123,18 @@ export function startScreen(ui: TerminalUi): () => void {
         return void (scene && greet(scene.directory).catch(tell));
     }
   });
-  ui.addCommand("claude-bridge", "Search problems, hooks, rules and latest runs", () => {
+  // The menu also has the text form, and ranks this one first only because its title repeats the name.
+  ui.addCommand("claude-bridge", "claude-bridge: search problems, hooks, rules and latest runs", () => {
     if (scene && greeted.has(scene.directory)) showPanel(ui, ask, scene.columns).catch(tell);
     else ui.toast("The bridge has not answered in this folder. Run claude-bridge doctor to see why.");
   });
   ui.mount((next) => {
     if (JSON.stringify(next) === JSON.stringify(scene)) return;
     const hasMoved = next.directory !== scene?.directory;
+    // A bridge that was ended in the middle of a hook never says that the hook is over.
+    if (scene?.busy && !next.busy) {
+      footer.running = footer.running.filter(({ sessionId }) => sessionId !== next.sessionId);
+    }
     scene = next;
     change(hasMoved ? { status: undefined, inactive: 0 } : {});
     if (hasMoved) greet(next.directory).catch(tell);

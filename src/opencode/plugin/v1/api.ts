@@ -52,7 +52,12 @@ export async function dataOf<T>(call: Promise<{ data?: T; error?: unknown }>): P
 }
 
 /** Calls a route that the plugin's client has no method for. */
-export function request<T>(client: Client, method: "get" | "post" | "patch", url: string, body?: object): Promise<T> {
+export function request<T>(
+  client: Client,
+  method: "get" | "post" | "patch" | "delete",
+  url: string,
+  body?: object,
+): Promise<T> {
   type Call = (options: object) => Promise<{ data?: T; error?: unknown }>;
   return dataOf((client as unknown as { _client: Record<typeof method, Call> })._client[method]({ url, body }));
 }

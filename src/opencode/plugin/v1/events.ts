@@ -1,5 +1,6 @@
 import { usageOf } from "../history.ts";
 import type { ArgumentsOf, Part, V1Message } from "./api.ts";
+import { removeEmptyReply } from "./empty_reply.ts";
 import { answerOf, savePart } from "./parts.ts";
 import { type Asked, onAsked, onReplied, type Replied } from "./permission_prompts.ts";
 import { type V1, v1Notes } from "./state.ts";
@@ -82,6 +83,8 @@ export async function onV1Event(v1: V1, given: ArgumentsOf<"event">[0]): Promise
       if (event.properties.status.type !== "idle") return;
       await onIdleStatus(v1, id, event.properties);
       return await restoreOwnChoice(v1, id);
+    case "session.idle":
+      return await removeEmptyReply(v1, id);
     case "session.compacted":
       return await beforeNextRequest(v1, id, bridge.afterCompaction(id, v1Notes(v1, id).trigger ?? "auto"));
     case "session.deleted":

@@ -5,6 +5,7 @@ import { checksFor, coversCall, defaultRules, effectOf, type HostRule, strictest
 import { dataOf, JUDGE_AGENT, request } from "./api.ts";
 import { openDialog } from "./dialog.ts";
 import { v1History } from "./history.ts";
+import { keepNotice } from "./kept_notices.ts";
 import { answerOf, followUp } from "./parts.ts";
 import { sendPacket } from "./screen_calls.ts";
 import { configRules, type V1, v1Notes } from "./state.ts";
@@ -67,7 +68,10 @@ export function createV1Host(v1: V1): Host {
     },
     forget: (id) => v1.notes.delete(id),
     history: async (id) => v1History(v1, await dataOf(client.session.messages({ path: { id } }))),
-    notify: (_, text) => v1.notify(text),
+    notify(id, text) {
+      v1.notify(text);
+      keepNotice(v1, id, text).catch((error) => folder.runtime.log("warn", `Could not keep a notice: ${error}`));
+    },
     show: (news) => sendPacket(v1, { kind: "news", news }),
     async ask(id, question, signal) {
       // Older releases never show the dialog of a child session, and would wait for its answer for ever.

@@ -67,7 +67,7 @@ export async function appendToHistory(v1: V1, messages: V1Message[], text: strin
     info.role === "user" || parts.some(({ type }) => type === "tool")
   );
   if (!last) return;
-  let part: Part | undefined = last.parts.findLast((each) => each.type === "tool");
+  let part: Part | undefined = last.parts.findLast((each) => each.type === "tool" && last.info.role !== "user");
   if (part?.type === "tool" && part.state.status === "completed") part.state.output += `\n\n${text}`;
   else if (part?.type === "tool" && part.state.status === "error") part.state.error += `\n\n${text}`;
   else last.parts.push(part = hiddenPart(v1, last.info, text));

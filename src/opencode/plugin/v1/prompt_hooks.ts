@@ -1,6 +1,7 @@
 import { isSameModel, type SendPlan } from "../../../bridge/mod.ts";
 import { withholdsTool } from "../../tools/translate.ts";
 import { type ArgumentsOf, dataOf, EMPTY_TEMPLATE, type Part, type V1Message } from "./api.ts";
+import { collectNotices, noticeParts } from "./kept_notices.ts";
 import { blockedPart, hiddenPart, isMarked, partIds, TYPED } from "./parts.ts";
 import { type V1, v1Notes } from "./state.ts";
 import { applyChoice, showOwnChoice, turnChoice, type UserInfo } from "./turn_model.ts";
@@ -105,13 +106,17 @@ export async function onMessage(
     notes.turn = { agent: message.agent, model: { providerID, modelID }, variant };
 
     const model = { provider: providerID, id: modelID, variant: variant === "default" ? undefined : variant };
+    collectNotices(v1, id, message.id);
     const plan = await v1.bridge.beforePrompt(id, { text, agent: message.agent, model });
     if (plan.kind === "block") {
       if (v1.headless) v1.notify(plan.reason);
-      return void parts.splice(0, Infinity, blockedPart(v1, message, `${text}\n\n${plan.reason}`));
+      else notes.unsent = message.id;
+      const blocked = blockedPart(v1, message, `${text}\n\n${plan.reason}`);
+      return void parts.splice(0, Infinity, blocked, ...await noticeParts(v1, id, plan.reason));
     }
     parts.splice(0, Infinity, ...plannedParts(v1, message, withoutRefusedFiles(v1, id, parts), plan));
     await chooseForTurn(v1, message, parts, usersAgent, plan);
+    parts.push(...await noticeParts(v1, id));
   }
   const withheld = await withheldTools(v1, id);
   if (Object.keys(withheld).length > 0) message.tools = { ...message.tools, ...withheld };

@@ -22,6 +22,10 @@ export interface V1Notes {
   refusal?: number;
   /** Failed tasks that have been done after all, since the next request's messages were read. */
   redone?: Part[];
+  /** The notices on the latest prompt. */
+  kept?: { promptId: string; texts: Set<string>; isStored: boolean };
+  /** The id of the latest prompt, if it was blocked. */
+  unsent?: string;
   /** Whether the latest reply was a normal answer. */
   answered?: boolean;
   /** Whether Stop hooks are running behind a hidden idle event. */

@@ -48,6 +48,7 @@ export async function onV2Event(v2: V2, event: V2Event): Promise<void> {
       return await bridge.afterUnseenFailure(id, event.data.id, { status: "refused", text: event.data.error.message });
     case "permission.asked": {
       const ours = v2.checks.get(event.data.source?.id ?? "");
+      ours?.asked?.(event.data.id);
       return ours ? void (ours.requestId = event.data.id) : bridge.dialogOpened(id, event.data.id, event.data.action);
     }
     case "permission.replied":

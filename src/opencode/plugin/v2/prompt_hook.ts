@@ -1,6 +1,6 @@
 import type { SessionHooks } from "./api.ts";
 import { EXPANSION, type Mark } from "./marks.ts";
-import { flushNotices, notify } from "./notices.ts";
+import { flushNotices, noteClient, notify } from "./notices.ts";
 import { dropRefusedFiles } from "./pasted_files.ts";
 import { awaitServers } from "./servers_ready.ts";
 import { type V2, v2Notes } from "./state.ts";
@@ -10,6 +10,7 @@ import { restoreChoice, toModelRef, useModel } from "./turn_model.ts";
 export async function onPrompt(v2: V2, event: SessionHooks["prompt"]): Promise<void> {
   const { ctx, bridge } = v2;
   const { sessionID, prompt } = event;
+  noteClient(v2, event);
   const [{ parentId, turn }] = await Promise.all([bridge.open(sessionID), awaitServers(v2)]);
   await restoreChoice(v2, sessionID);
   const info = await ctx.session.get({ sessionID });

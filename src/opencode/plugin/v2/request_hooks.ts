@@ -122,6 +122,8 @@ export async function onIdle(v2: V2, { sessionID, background }: SessionHooks["ex
   v2.idleHook = "works";
   if (!v2.bridge.session(sessionID)) return;
   const plan = await v2.bridge.beforeStop(sessionID, [...background]);
+  // `opencode run` exits as soon as the turn is over.
+  await v2.notes.get(sessionID)?.printing;
   if (plan.kind === "stop") return restoreChoice(v2, sessionID);
   await flushNotices(v2, sessionID);
   await v2.ctx.session.synthetic({ sessionID, text: plan.text, description: "Stop hook" });

@@ -7,6 +7,8 @@ import type { V2Context } from "./api.ts";
 export interface V2Notes {
   /** Notices that wait for a moment at which they cause no model request. */
   notices: string[];
+  /** Set when the latest prompt came from `opencode run`. It settles once the notices so far have been printed there. */
+  printing?: Promise<void>;
   /** A forked skill that the next request waits for. */
   fork?: Fork;
   /** The model that the session has been given for this turn. */
@@ -39,6 +41,8 @@ export interface OurCheck {
   replied?(reply: string): void;
   /** The id of that dialog, once it is open. */
   requestId?: string;
+  /** Hears that its dialog has opened. */
+  asked?(requestId: string): void;
 }
 
 /** The wiring of one folder in OpenCode 2. */
