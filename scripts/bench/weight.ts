@@ -1,12 +1,13 @@
 // What large setups add to every request, against Claude Code, and how long a search among many tools takes.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { createBridge, type Host as BridgeHost, PROVIDED_TOOLS } from "../../src/bridge/mod.ts";
 import { openFolder } from "../../src/catalogue/mod.ts";
 import { OPENCODE_1 } from "../../src/opencode/mod.ts";
 import { offerFor } from "../../src/opencode/tools/translate.ts";
 import { createRuntime } from "../../src/runtime/mod.ts";
-import { type Case, type Host, OPENCODES, runCase } from "../harness/mod.ts";
+import { type Case, type Host, OPENCODES, runCase, writeFile } from "../harness/mod.ts";
 import { compare, type Job, type Row } from "./measure.ts";
 import { project } from "./setups.ts";
 
@@ -86,7 +87,8 @@ const emptySetup: Job = async ({ built }) => {
 
 /** Choosing a request's tools among 2,000, and searching them, against writing them all into the request. */
 const manyTools: Job = async ({ runs }) => {
-  using place = project({ "~/.claude.json": servers(20) });
+  using place = project({});
+  writeFile(join(place.dirs.home, ".claude.json"), servers(20));
   const runtime = await createRuntime({ env: place.env });
   const folder = openFolder({ runtime, directory: place.cwd, registrations: [{}], taken: {} });
   const bridge = createBridge(

@@ -1,7 +1,12 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import * as fc from "fast-check";
 import { shortNames } from "../../src/bridge/tools/short_names.ts";
+import { sessionsFolder } from "../../src/hooks/mod.ts";
 import { toolLimitOf } from "../../src/opencode/profile.ts";
+import { shortHash } from "../../src/text/mod.ts";
+import { bridged } from "./support.ts";
 
 const word = (most) => fc.string({ unit: fc.constantFrom(..."ab1_-"), minLength: 1, maxLength: most, size: "max" });
 const toolOf = ([server, own]) => ({ id: `${server}_${own}`, server, own });
@@ -47,3 +52,23 @@ Deno.test("A provider that is not known is taken to refuse more than 128 tools",
     128,
   ]);
 });
+
+const STORED = {
+  "of version 1 opens whole": ['{"version":1,"tools":["mcp__demo__a","mcp__gone__a"]}', ["demo_a"]],
+  "of a later version is ignored": ['{"version":2,"tools":["mcp__demo__a"]}', []],
+  "that is cut short is ignored": ['{"version":1,"tools":["mcp__d', []],
+};
+
+for (const [what, [text, loaded]] of Object.entries(STORED)) {
+  Deno.test(`A stored list of loaded tools ${what}`, async () => {
+    const files = { "~/.claude.json": { mcpServers: { demo: { command: "demo" } } } };
+    await using app = await bridged(files, { env: { ENABLE_TOOL_SEARCH: "true" } });
+    const folder = join(sessionsFolder(app.runtime), "main");
+    app.runtime.fs.makeFolder(folder);
+    writeFileSync(join(folder, `loaded-tools-${shortHash("main")}.json`), text);
+    await app.bridge.open("main");
+    const tools = ["a", "b"].map((own) => ({ id: `demo_${own}`, name: `mcp__demo__${own}`, server: "demo" }));
+    const offer = app.bridge.offerTools("main", [...tools, { id: "ToolSearch", name: "ToolSearch" }], {});
+    assert.deepEqual([...offer].filter(([, { waits }]) => !waits).map(([id]) => id), ["ToolSearch", ...loaded]);
+  });
+}

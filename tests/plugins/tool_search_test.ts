@@ -69,6 +69,19 @@ testOnBoth({
       assert.deepEqual([app.reached, offered(app)], [[], []]);
     },
   },
+  "Other plugins see a call to a waiting tool as what it is": {
+    ...DEMO,
+    only: 2,
+    async play(app) {
+      const seen = [];
+      for (const name of ["execute.before", "execute.after"]) {
+        await app.internals.ctx.tool.hook(name, ({ tool }) => void seen.push(tool));
+      }
+      await app.prompt();
+      await app.reply(call("demo_refund"));
+      assert.deepEqual([seen, app.reached], [["demo_refund", "demo_refund"], ["demo_refund"]]);
+    },
+  },
   "A search needs no approval where everything else does": {
     ...withFiles(rules({ defaultMode: "dontAsk" })),
     async play(app) {

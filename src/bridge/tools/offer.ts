@@ -8,6 +8,7 @@ import { toolSearch } from "./tool_search.ts";
 
 /** Up to this many MCP tools weigh less than the extra request that a search costs. */
 const HANDFUL = 10;
+const LIST_HEADING = "Deferred tools, where a_{b,c} is a_b and a_c:";
 
 /** A tool that a host is about to put in a request. */
 export interface HostTool {
@@ -26,6 +27,8 @@ export interface HostTool {
 export type ToolOffer = Map<string, { calledAs: string; description: string; waits: boolean }>;
 
 type ServerTool = HostTool & { server: string };
+
+const alwaysLoads = ({ catalogue }: BridgeState, { server }: ServerTool) => catalogue.servers.get(server)?.alwaysLoad;
 
 const weightOf = ({ id, description, schema }: HostTool) => JSON.stringify({ name: id, description, schema }).length;
 
@@ -60,50 +63,57 @@ function noteWeights(bridge: BridgeState, session: Session, tools: ServerTool[],
 }
 
 /**
+ * Fills the room that a provider's limit leaves: with loaded tools, the latest first, then with `alwaysLoad` ones, then
+ * with the others that are not deferred. So past the limit, tools wait even with the search off.
+ */
+function fill(
+  bridge: BridgeState,
+  session: Session,
+  tools: ServerTool[],
+  deferred: ReadonlySet<HostTool>,
+  room: number,
+): Set<HostTool> {
+  if (deferred.size === 0 && tools.length <= room) return new Set(tools);
+  const byName = new Map(tools.map((tool) => [tool.name, tool]));
+  const inOrder = new Set([
+    ...[...shelfOf(bridge, session).loaded()].reverse().flatMap((name) => byName.get(name) ?? []),
+    ...tools.filter((tool) => alwaysLoads(bridge, tool)),
+    ...tools.filter((tool) => !deferred.has(tool)),
+  ]);
+  return new Set([...inOrder].slice(0, Math.max(0, room)));
+}
+
+/**
  * Decides which of a host's tools a request carries, and under which names. Only the tools of the setup's own servers
  * ever wait or get another name. The result changes only when a tool is loaded, or the tools or the setup change.
  */
 export function offerTools(bridge: BridgeState, session: Session, given: HostTool[], recipient: Recipient): ToolOffer {
-  const { servers } = bridge.catalogue;
-  const shelf = shelfOf(bridge, session);
-  const isOurs = (tool: HostTool): tool is ServerTool => servers.has(tool.server ?? "");
+  const isOurs = (tool: HostTool): tool is ServerTool => bridge.catalogue.servers.has(tool.server ?? "");
   const renamed = shortNames(given.filter(isOurs), given.map(({ id }) => id));
   const calledAs = ({ id }: HostTool) => renamed.get(id) ?? id;
-
   const tools = given.filter(({ withheld }) => !withheld).sort((a, b) => a.id < b.id ? -1 : 1);
   const ours = tools.filter(isOurs);
-  const search = tools.find(({ name }) => name === toolSearch.name);
-  const deferrable = ours.filter(({ server }) => !servers.get(server)!.alwaysLoad);
-  const deferred = new Set<HostTool>(search && defers(bridge, deferrable, recipient.window) ? deferrable : []);
   const skills = skillsFor(bridge, session, recipient).entries;
 
-  // Past the provider's limit, tools wait even with the search off: `alwaysLoad` ones last, and loaded ones after those.
-  const places = (recipient.toolLimit ?? Infinity) - (tools.length - ours.length - (search ? 1 : 0));
-  const needsSearch = deferred.size > 0 || ours.length > places || skills.some(({ form }) => form === "trimmed");
-  const offersSearch = !!search && needsSearch && places > 0;
-  const room = Math.max(0, places - (offersSearch ? 1 : 0));
-  const eager = [...new Set([...ours.filter(({ server }) => servers.get(server)!.alwaysLoad), ...deferrable])]
-    .filter((tool) => !deferred.has(tool));
-  if (eager.length > room) { for (const tool of eager.slice(room)) deferred.add(tool); }
-  const byName = new Map(deferred.size > 0 ? ours.map((tool) => [tool.name, tool]) : []);
-  const loaded = byName.size > 0 ? [...shelf.loaded()].reverse().flatMap((name) => byName.get(name) ?? []) : [];
-  const carried = new Set<HostTool>([...new Set([...loaded, ...eager])].slice(0, room));
-  const waits = (tool: HostTool) => tool === search ? !offersSearch : isOurs(tool) && !carried.has(tool);
-
+  const search = tools.find(({ name }) => name === toolSearch.name);
+  const deferrable = ours.filter((tool) => !alwaysLoads(bridge, tool));
+  const deferred = new Set<HostTool>(search && defers(bridge, deferrable, recipient.window) ? deferrable : []);
+  const room = (recipient.toolLimit ?? Infinity) - tools.filter((tool) => tool !== search && !isOurs(tool)).length;
+  const needsSearch = deferred.size > 0 || ours.length > room || skills.some(({ form }) => form === "trimmed");
+  const offersSearch = !!search && needsSearch && room > 0;
+  const carried = fill(bridge, session, ours, deferred, offersSearch ? room - 1 : room);
+  for (const tool of ours) if (!carried.has(tool)) deferred.add(tool);
   noteWeights(bridge, session, ours, deferred);
-  for (const tool of ours) if (waits(tool)) deferred.add(tool);
-  shelf.skills = skills.map(({ name, skill }) => ({
-    name: skill.name,
-    calledAs: name,
-    description: skill.description,
-  }));
-  shelf.tools = new Map(tools.map((tool) => {
-    const { id, name, description } = tool;
-    return [id, { name, description, calledAs: calledAs(tool), deferred: deferred.has(tool), waits: waits(tool) }];
-  }));
+
+  // A loaded tool stays on this list, so that loading it changes nothing else in the request.
   const names = nameList(ours.filter((tool) => deferred.has(tool)), calledAs);
-  if (search && names) {
-    shelf.tools.get(search.id)!.description += `\n\nDeferred tools, where a_{b,c} is a_b and a_c:${names}`;
-  }
-  return shelf.tools;
+  const shelf = shelfOf(bridge, session);
+  shelf.skills = skills.map(({ name: calledAs, skill: { name, description } }) => ({ name, calledAs, description }));
+  return shelf.tools = new Map(tools.map((tool) => [tool.id, {
+    name: tool.name,
+    calledAs: calledAs(tool),
+    description: tool === search && names ? `${tool.description}\n\n${LIST_HEADING}${names}` : tool.description,
+    deferred: deferred.has(tool),
+    waits: tool === search ? !offersSearch : isOurs(tool) && !carried.has(tool),
+  }]));
 }

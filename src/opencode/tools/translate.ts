@@ -12,7 +12,7 @@ export interface Translator {
   profile: OpenCodeProfile;
   folder: Folder;
   /** The names of all of OpenCode's MCP servers. */
-  servers: string[];
+  servers: readonly string[];
   /** The server of each MCP tool by the tool's id, where OpenCode says. */
   serverOfTool?: Map<string, string>;
   /** The ids of the tools that have been offered under shorter names, by those. Histories hold the shorter ones. */
@@ -80,11 +80,15 @@ function absolute({ profile, folder }: Translator, path: string): string {
   return resolve(project, profile.expandsHome ? path.replace(/^~(?=$|[\\/])/, () => home) : path);
 }
 
+/** Each list of servers as they stand in ids, the longest first. Every request asks this of every tool. */
+const spelled = new WeakMap<readonly string[], string[]>();
+
 /** What an MCP tool's id may mean, the likeliest first. `a_b_c` may be a tool of server `a_b` or of server `a`. */
 function mcpReadings({ servers, serverOfTool }: Translator, id: string): { server: string; name: string }[] {
   const exact = serverOfTool?.get(id);
-  return (exact ? [exact] : servers).filter((server) => id[server.length] === "_").map(mcpSpelling)
-    .filter((server) => id.startsWith(server)).sort((a, b) => b.length - a.length)
+  if (!spelled.has(servers)) spelled.set(servers, servers.map(mcpSpelling).sort((a, b) => b.length - a.length));
+  return (exact ? [mcpSpelling(exact)] : spelled.get(servers)!)
+    .filter((server) => id[server.length] === "_" && id.startsWith(server))
     .map((server) => ({ server, name: mcpToolName(server, id.slice(server.length + 1)) }));
 }
 

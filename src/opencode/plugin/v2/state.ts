@@ -27,7 +27,7 @@ export interface V2Notes {
   inner: Map<string, { tool: string; input: unknown }>;
   /** The tools that the latest request of the agent's loop could call. */
   offer?: ToolOffer;
-  /** The calls to waiting tools that are about to run, by call id. */
+  /** The calls to waiting tools that are running, by call id. */
   carried?: Map<string, { id: string; input: unknown }>;
   /** Set from a request until the idle hook, through which Stop hooks run, has been called. */
   awaitsIdle?: boolean;

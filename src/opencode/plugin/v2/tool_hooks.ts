@@ -8,6 +8,7 @@ import { type Content, contentOf, textOfContent, type ToolEvent } from "./api.ts
 import { flushNotices } from "./notices.ts";
 import { type V2, v2Notes } from "./state.ts";
 import { useModel, wholeInput } from "./turn_model.ts";
+import { adviceOnScript, restoreCarried } from "./waiting_calls.ts";
 
 /** The structured output of the shell and subagent tools. */
 interface JobOutput {
@@ -114,8 +115,9 @@ function replace(v2: V2, event: ToolEvent, { text, media }: Replacement, inScrip
 
 /** Runs the hooks after a call, and changes its result as they ask. */
 export async function afterV2Tool(v2: V2, event: ToolEvent): Promise<void> {
+  if (!v2.bridge.session(event.sessionID)) return;
+  restoreCarried(v2, event);
   const { sessionID, tool } = event;
-  if (!v2.bridge.session(sessionID)) return;
   const { scripts, inner } = v2Notes(v2, sessionID);
   if (tool === SCRIPT_TOOL) scripts.delete(event.id);
   const candidates = innerCallsOf(v2, sessionID, event.id, tool);
@@ -123,6 +125,7 @@ export async function afterV2Tool(v2: V2, event: ToolEvent): Promise<void> {
   const inScript = inner.delete(id);
 
   const { replacement, context } = await v2.bridge.afterTool(sessionID, id, resultOf(event, inScript));
+  if (tool === SCRIPT_TOOL) context.push(...await adviceOnScript(v2, event));
   await flushNotices(v2, sessionID);
   // A skill may have changed the effort.
   if (tool === "skill") await useModel(v2, sessionID, v2.bridge.session(sessionID)?.model);
