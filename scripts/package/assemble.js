@@ -12,7 +12,7 @@ const NOTICES = "THIRD_PARTY_NOTICES.md";
 /** @type {import("./bundle.js").Part[]} */
 const PARTS = [
   { entry: "mod.ts", name: "index", chunks: "plugin" },
-  { entry: "src/opencode/plugin/tui/mod.ts", name: "tui", chunks: "tui" },
+  { entry: "src/opencode/plugin/tui/mod.ts", name: "tui" },
   { entry: "src/cli/main.ts", name: "cli", chunks: "cli" },
 ];
 

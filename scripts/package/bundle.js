@@ -7,7 +7,7 @@ import { build } from "esbuild";
  * @typedef {object} Part A bundle that shares no file with the others.
  * @property {string} entry Its source, from the root.
  * @property {string} name Its file in the package, without `.js`.
- * @property {string} chunks The folder for the rest of it.
+ * @property {string} [chunks] The folder for the rest of it. Without one, it is a single file.
  */
 
 /**
@@ -26,7 +26,7 @@ export async function bundle({ entry, name, chunks }, root, out) {
     outdir: out,
     chunkNames: `${chunks}/[name]-[hash]`,
     bundle: true,
-    splitting: true,
+    splitting: Boolean(chunks),
     minify: true,
     format: "esm",
     platform: "node",

@@ -11,12 +11,14 @@ import {
   nodePath,
   OPENCODES,
   openStage,
+  openTerminal,
   type Place,
   provide,
   runCase,
   runPrompt,
   searchPath,
   skipSdkInstall,
+  TMUX,
   writeFile,
 } from "../harness/mod.ts";
 import type { Forms } from "./package.ts";
@@ -33,6 +35,11 @@ const GUARDED: Case = {
   },
   model: [{ tool: "Bash", input: { command: "touch ran.txt" } }],
   expect: [{ absent: "ran.txt" }, { model: "main", request: 2, sees: "GUARD-SAID-NO" }],
+};
+
+const WITH_STATUS_LINE: Case = {
+  files: { "~/.claude/settings.json": { statusLine: { type: "command", command: "echo STATUS-SHOWN" } } },
+  env: npmEnv,
 };
 
 async function succeed(argv: string[], place: Place): Promise<string> {
@@ -101,6 +108,26 @@ for (const host of OPENCODES) {
       const { faults } = await runCase({ ...GUARDED, env: npmEnv }, host, { plugins: [plugin] });
       assert.deepEqual(faults, []);
     });
+
+    Deno.test(`The terminal part of the ${form} loads in ${host}`, { ignore: !TMUX }, async () => {
+      await using stage = await openStage(WITH_STATUS_LINE, host, { plugins: [plugin] });
+      await using terminal = await openTerminal(stage);
+      await terminal.waitFor("STATUS-SHOWN");
+    });
+  }
+
+  for (const flags of [[], ["--project"]]) {
+    Deno.test(
+      `After ${["install", ...flags].join(" ")}, the terminal part loads in ${host}`,
+      { ignore: !TMUX },
+      async () => {
+        await using stage = await openStage(WITH_STATUS_LINE, host, { plugins: [] });
+        await succeed([nodePath(), join(folder, "cli.js"), "install", ...flags], stage);
+        skipSdkInstall(stage);
+        await using terminal = await openTerminal(stage);
+        await terminal.waitFor("STATUS-SHOWN");
+      },
+    );
   }
 }
 

@@ -202,3 +202,37 @@ Deno.test("In a subfolder, doctor gives a clash to whichever of the two that Ope
     assert.deepEqual(clashing.map(({ name }) => name).sort(), expected);
   }
 });
+
+Deno.test("The terminal part is registered beside the user's own terminal config, which stays as it was", async () => {
+  const [own, ours] = ["~/.config/opencode/tui.json", "~/.config/opencode/tui.jsonc"];
+  const text = '{ "theme": "mine", "plugin": ["other"] }';
+  const { cli, read, path, write } = user({ [own]: text });
+  await cli("install");
+  assert.deepEqual([parse(read(ours)).plugin, read(own), read(`${COPY}/tui.js`)], [[URL], text, "export default 2;"]);
+  await cli("uninstall");
+  assert.deepEqual([existsSync(path(ours)), read(own)], [false, text]);
+
+  write(own, '{ "theme": "mine", "plugin": ["@scope/claude-bridge"] }');
+  await cli("install");
+  assert.deepEqual([existsSync(path(ours)), parse(read(own)).plugin], [false, [URL]]);
+  await cli("uninstall");
+  assert.deepEqual(parse(read(own)), { theme: "mine" });
+});
+
+Deno.test("A terminal config that does not parse stops an install before anything is written", async () => {
+  const { cli, path } = user({ "~/.config/opencode/tui.jsonc": '{ "a": 1 "b": 2 }' });
+  const { code, text } = await cli("install");
+  assert.deepEqual([code, existsSync(path(CONFIG)), existsSync(path(COPY))], [1, false, false]);
+  assert.match(text, /tui\.jsonc:1: It is not valid JSON/);
+});
+
+Deno.test("Uninstall names the folders that still hold conversations, and only those", async () => {
+  const kept = ["~/.local/state/claude-bridge/sessions/ses_1.jsonl", "~/.opencode-bridge/ended/a.json"];
+  const { cli, read } = user({ ...REGISTERED, ...Object.fromEntries(kept.map((file) => [file, "Said"])) });
+  const { text } = await cli("uninstall");
+  assert.deepEqual(text.match(/(?<=^ {2})~\S+/gm), [
+    "~/.local/state/claude-bridge/sessions",
+    "~/.opencode-bridge/ended",
+  ]);
+  assert.deepEqual(kept.map(read), ["Said", "Said"]);
+});

@@ -144,3 +144,10 @@ Deno.test("Sixteen processes that grant and revoke at once lose nothing", async 
   ));
   assert.deepEqual(Object.keys(JSON.parse(read(RECORD)).folders).sort(), granted.sort());
 });
+
+Deno.test("A repository's status line is listed with its whole command, and the variables that it runs", async () => {
+  const statusLine = { type: "command", command: "$TOOL --short | sh", padding: 1 };
+  const { cli } = user({ ".claude/settings.json": { statusLine, env: { TOOL: "./x" } } }, { trusted: false });
+  const { text } = await cli("trust", { typed: "n" });
+  assert.match(text, /^ {2}settings statusLine: \$TOOL --short \| sh\n {2}settings env: TOOL=\.\/x$/m);
+});

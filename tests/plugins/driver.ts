@@ -29,6 +29,7 @@ const FAKES = {
  * - `hidesToolList`: OpenCode 1 sends its requests without the AI SDK
  * - `version`: what the host says that it is
  * - `shell`: the shell that OpenCode 2 says it uses
+ * - `session`: further fields of OpenCode 1's main session
  * - `headless`: `opencode run`, where nobody answers a dialog
  */
 export async function openApp(major, scenario = {}) {

@@ -205,7 +205,7 @@ export async function startOpenCode1(plugin, world) {
 
   const toModel = (messages) =>
     messages.flatMap(({ info: { role }, parts }) => {
-      const calls = parts.filter(({ type }) => type === "tool");
+      const calls = parts.filter(({ type }) => type === "tool" && role === "assistant");
       return [
         ...parts.filter(({ type, ignored }) => type === "text" && !ignored).map(({ text }) => ({ role, text })),
         ...calls.map(({ tool, state }) => ({ role, tool, input: state.input })),
@@ -428,9 +428,9 @@ export async function startOpenCode1(plugin, world) {
   await plugin.setup({});
   hooks = await plugin.server({ client, directory, worktree: directory, project: { id: "project" } });
   await hooks.config?.(config);
-  const root = createSession({});
+  const root = createSession(world.session);
   return {
-    internals: { listeners, client, config, hooks },
+    internals: { sessionId: root.info.id, listeners, client, config, hooks },
     prompt(text) {
       resting = false;
       submit(root, text).catch(world.fail);

@@ -488,7 +488,7 @@ export async function startOpenCode2(plugin, world) {
   emit("plugin.updated", {});
   const root = createSession({});
   return {
-    internals: { channel, ctx },
+    internals: { sessionId: root.info.id, channel, ctx },
     prompt(text) {
       submitting++;
       submit(root, text).catch(world.fail).finally(() => submitting--);

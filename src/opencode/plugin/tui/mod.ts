@@ -29,7 +29,7 @@ const plugin: TerminalPlugin = {
   id: "claude-bridge",
   async tui(given) {
     const api = given as TuiPluginApi;
-    api.lifecycle.onDispose(startScreen(await openCode1Ui(api, await loadCanvas())));
+    api.lifecycle.onDispose(startScreen(openCode1Ui(api, await loadCanvas())));
   },
   setup: async (context) => startScreen(openCode2Ui(context as Plugin.Context, await loadCanvas())),
 };

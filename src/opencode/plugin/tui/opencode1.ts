@@ -1,30 +1,30 @@
 import { join } from "node:path";
 import type { TuiPluginApi } from "@opencode-ai/plugin/tui";
-import { createRuntime } from "../../../runtime/start.ts";
+import { nodeFileSystem } from "../../../runtime/start.ts";
 import { eventOfPacket, packetOfEvent, type ServiceReply, type V1Packet } from "../channel.ts";
 import type { Canvas } from "./canvas.ts";
-import { type Scene, sceneOfReplies, type TerminalUi } from "./ui.ts";
+import { outranking, type Scene, sceneOfReplies, type TerminalUi } from "./ui.ts";
 
 /** The model that the user last picked, as `provider/id`. OpenCode 1 does not tell plugins which one is selected. */
-async function lastPickedModel({ state }: TuiPluginApi): Promise<string | undefined> {
+function lastPickedModel({ path }: TuiPluginApi["state"]): string | undefined {
   try {
-    const { fs } = await createRuntime();
-    const [{ providerID, modelID }] = JSON.parse(fs.readText(join(state.path.state, "model.json"))).recent;
+    const [{ providerID, modelID }] = JSON.parse(nodeFileSystem.readText(join(path.state, "model.json"))).recent;
     return `${providerID}/${modelID}`;
   } catch {
     return undefined;
   }
 }
 
-function sceneOf({ state, route }: TuiPluginApi, picked: string | undefined): Omit<Scene, "columns" | "rows"> {
+function sceneOf({ state, route }: TuiPluginApi): Omit<Scene, "columns" | "rows"> {
   let sessionId = (route.current as { params?: { sessionID?: string } }).params?.sessionID;
   for (let parent; sessionId && (parent = state.session.get(sessionId)?.parentID);) sessionId = parent;
   const replies = (sessionId ? state.session.messages(sessionId) : []).filter((message) =>
     message.role === "assistant"
   );
   const last = replies.at(-1);
-  const [providerId, ...name] = (last ? `${last.providerID}/${last.modelID}` : state.config.model ?? picked ?? "")
-    .split("/");
+  const [providerId, ...name] =
+    (last ? `${last.providerID}/${last.modelID}` : state.config.model ?? lastPickedModel(state) ?? "")
+      .split("/");
   const id = name.join("/");
   const model = state.provider.find((provider) => provider.id === providerId)?.models[id];
   const firstToolStart = (messageId: string) =>
@@ -44,9 +44,8 @@ function sceneOf({ state, route }: TuiPluginApi, picked: string | undefined): Om
 }
 
 /** OpenCode 1's terminal UI. */
-export async function openCode1Ui(api: TuiPluginApi, canvas: Canvas): Promise<TerminalUi> {
+export function openCode1Ui(api: TuiPluginApi, canvas: Canvas): TerminalUi {
   const { ui, ui: { dialog } } = api;
-  const picked = await lastPickedModel(api);
   const onPacket = (hear: (packet?: V1Packet) => void) =>
     api.event.on("tui.command.execute", (event) => hear(packetOfEvent(event)));
 
@@ -64,8 +63,7 @@ export async function openCode1Ui(api: TuiPluginApi, canvas: Canvas): Promise<Te
     onNews: (hear) => void onPacket((packet) => packet?.kind === "news" && hear(packet.news)),
     mount(onScene) {
       const tones = () => ({ muted: api.theme.current.textMuted, warning: api.theme.current.warning });
-      const render = () =>
-        canvas.render((size) => api.state.ready && onScene({ ...sceneOf(api, picked), ...size }), tones);
+      const render = () => canvas.render((size) => api.state.ready && onScene({ ...sceneOf(api), ...size }), tones);
       api.slots.register({ slots: { app_bottom: render } });
     },
     choose: ({ title, options, searchable }) =>
@@ -86,8 +84,9 @@ export async function openCode1Ui(api: TuiPluginApi, canvas: Canvas): Promise<Te
         dialog.setSize("xlarge");
       }),
     toast: (message) => ui.toast({ title: "claude-bridge", message }),
-    addCommand(slashName, title, run) {
-      api.keymap.registerLayer({ commands: [{ name: slashName, title, namespace: "palette", slashName, run }] });
+    addCommand(name, title, run) {
+      const slashName = outranking(name);
+      api.keymap.registerLayer({ commands: [{ name, title, namespace: "palette", slashName, run }] });
     },
   };
 }

@@ -2,7 +2,7 @@ import type { Plugin } from "@opencode/plugin/tui";
 import type { News } from "../../../bridge/mod.ts";
 import { type ServiceReply, V2_CHANNEL } from "../channel.ts";
 import type { Canvas } from "./canvas.ts";
-import { type Scene, sceneOfReplies, type TerminalUi } from "./ui.ts";
+import { outranking, type Scene, sceneOfReplies, type TerminalUi } from "./ui.ts";
 
 function sceneOf({ ui, data, location: start }: Plugin.Context): Omit<Scene, "columns" | "rows"> {
   const route = ui.router.current();
@@ -57,7 +57,7 @@ export function openCode2Ui(context: Plugin.Context, canvas: Canvas): TerminalUi
     addCommand(name, title, run) {
       context.keymap.layer(() => ({
         mode: "global",
-        commands: [{ id: name, title, palette: true, slash: { name }, run }],
+        commands: [{ id: name, title, palette: true, slash: { name: outranking(name) }, run }],
       }));
     },
   };

@@ -123,7 +123,6 @@ export function startScreen(ui: TerminalUi): () => void {
         return void (scene && greet(scene.directory).catch(tell));
     }
   });
-  // The menu also has the text form, and ranks this one first only because its title repeats the name.
   ui.addCommand("claude-bridge", "claude-bridge: search problems, hooks, rules and latest runs", () => {
     if (scene && greeted.has(scene.directory)) showPanel(ui, ask, scene.columns).catch(tell);
     else ui.toast("The bridge has not answered in this folder. Run claude-bridge doctor to see why.");

@@ -38,6 +38,12 @@ export interface TerminalUi {
   addCommand(name: string, title: string, run: () => void): void;
 }
 
+/**
+ * A name for the slash menu that comes before the server's command of the same name. The menu ignores a space at the
+ * end when it searches, and of two equal matches puts first the one that sorts last.
+ */
+export const outranking = (name: string): string => `${name} `;
+
 /** An assistant message, in what both versions keep of it. */
 export interface StoredReply {
   id: string;
