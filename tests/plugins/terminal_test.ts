@@ -239,6 +239,19 @@ testOnBoth({
     },
   },
 
+  "OpenCode 2's web UI finds an inactive guard among the prompt's comments, and no model does": {
+    only: 2,
+    files: MISSPELT,
+    async play(app) {
+      const { ctx: { session }, sessionId: sessionID } = app.internals;
+      await session.prompt({ sessionID, text: "go", files: [], agents: [], metadata: { comments: [] } });
+      await eventually(() => app.sent.length > 0);
+      const { metadata } = (await session.context({ sessionID })).find(({ type }) => type === "user");
+      assert.match(metadata.comments[0].comment, /^Not in force: .*No tool is named Bsh/);
+      assert.doesNotMatch(JSON.stringify(app.sent[0].messages.map(({ text }) => text)), /Bsh/);
+    },
+  },
+
   ...Object.fromEntries(
     Object.entries({
       "web UI": [{}, (part) => part.metadata?.opencodeComment?.comment],

@@ -77,7 +77,7 @@ export function tellProblems(bridge: BridgeState, { id, life: { told } }: Sessio
   const { runtime, setup, catalogue, host, reloading } = bridge;
   const isNews = (line: string) => !told.has(line) && !!told.add(line);
   const guards = inactiveGuards({ runtime, setup, catalogue, profile: host.profile })
-    .map(describeDiagnostic).filter(isNews);
+    .map((guard) => `Not in force: ${describeDiagnostic(guard)}`).filter(isNews);
   const unshown = guards.splice(MOST_SHOWN).length;
   const lines = [
     ...reloading.untold.splice(0),

@@ -33,6 +33,14 @@ async function printInRun(v2: V2, sessionID: string, text: string): Promise<void
   answered.then(() => v2.checks.delete(id));
 }
 
+/** The web UI folds notices away, but draws the comments on files in its prompts as cards. No model gets those. */
+export function addNoticeCards(v2: V2, event: SessionHooks["prompt"]): void {
+  const comments = event.metadata?.comments;
+  if (!Array.isArray(comments)) return;
+  const cards = v2Notes(v2, event.sessionID).notices.map((comment) => ({ path: "claude-bridge", comment }));
+  event.metadata = { ...event.metadata, comments: [...comments, ...cards] };
+}
+
 /** Shows the notices that have been waiting in a session's main conversation. */
 export async function flushNotices(v2: V2, sessionId: string): Promise<void> {
   const sessionID = v2.bridge.session(sessionId)?.rootId ?? sessionId;

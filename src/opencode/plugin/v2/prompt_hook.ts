@@ -1,6 +1,6 @@
 import type { SessionHooks } from "./api.ts";
 import { EXPANSION, type Mark } from "./marks.ts";
-import { flushNotices, noteClient, notify } from "./notices.ts";
+import { addNoticeCards, flushNotices, noteClient, notify } from "./notices.ts";
 import { dropRefusedFiles } from "./pasted_files.ts";
 import { awaitServers } from "./servers_ready.ts";
 import { type V2, v2Notes } from "./state.ts";
@@ -46,5 +46,6 @@ export async function onPrompt(v2: V2, event: SessionHooks["prompt"]): Promise<v
   await useModel(v2, sessionID, plan.model);
   if (parentId) return void (prompt.text = [prompt.text, ...context].join("\n\n"));
   if (context.length > 0) await ctx.session.synthetic({ sessionID, text: context.join("\n\n"), resume: false });
+  addNoticeCards(v2, event);
   await flushNotices(v2, sessionID);
 }
