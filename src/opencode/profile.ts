@@ -20,6 +20,8 @@ export interface ConfigLayout {
   mergesPluginLists: boolean;
   /** Whether a plugin entry may name a file, and not only a folder or a package. */
   loadsPluginFiles: boolean;
+  /** Whether it loads a plugin's terminal part without an entry in the terminal UI's own config. */
+  findsTerminalParts: boolean;
   /** Whether it also reads `config.json` in the usual user folder. */
   readsConfigJson: boolean;
   /** Whether `OPENCODE_CONFIG_DIR` adds to the usual user folder. If not, it replaces it. */
@@ -148,6 +150,7 @@ export const OPENCODE_1: OpenCodeProfile = {
     pluginKeys: ["plugin"],
     mergesPluginLists: false,
     loadsPluginFiles: true,
+    findsTerminalParts: false,
     readsConfigJson: true,
     addsConfigDir: true,
     readsHomeFolder: true,
@@ -184,6 +187,7 @@ export const OPENCODE_2: OpenCodeProfile = {
     pluginKeys: ["plugin", "plugins"],
     mergesPluginLists: true,
     loadsPluginFiles: false,
+    findsTerminalParts: true,
     readsConfigJson: false,
     addsConfigDir: false,
     readsHomeFolder: false,

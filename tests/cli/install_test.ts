@@ -236,3 +236,24 @@ Deno.test("Uninstall names the folders that still hold conversations, and only t
   ]);
   assert.deepEqual(kept.map(read), ["Said", "Said"]);
 });
+
+Deno.test("Doctor says that OpenCode 1 shows no status line until the terminal part is registered", async () => {
+  const { cli } = user({
+    ...REGISTERED,
+    "~/.claude/settings.json": { statusLine: { type: "command", command: "echo hi" } },
+  });
+  const isSaid = async (line) => (await cli(line)).text.includes("status line does not show");
+  assert.deepEqual([await isSaid("doctor"), await isSaid("doctor --opencode 2")], [true, false]);
+  await cli("install");
+  assert.equal(await isSaid("doctor"), false);
+});
+
+Deno.test("Doctor names a status line that has no command, or whose program is missing", async () => {
+  const causes = new Map([["~/line.sh", /names no command/], [
+    { type: "command", command: "no-such-program" },
+    /fails +settings statusLine[^]+no-such-program/,
+  ]]);
+  for (const [statusLine, cause] of causes) {
+    assert.match((await user({ ...REGISTERED, "~/.claude/settings.json": { statusLine } }).cli("doctor")).text, cause);
+  }
+});

@@ -2,6 +2,7 @@ import { optionsOf } from "../../catalogue/mod.ts";
 import {
   installedOpenCode,
   loadAs,
+  loadsTerminalPart,
   type Registered,
   type Survey,
   surveyOpenCode,
@@ -31,6 +32,10 @@ const NOT_REGISTERED = fault("OpenCode does not load the bridge.", "Run claude-b
 const ONLY_CONVERTED = doubt(
   "Only the converted plugin is loaded, so only this repository's hooks are in force and listed.",
   "Run claude-bridge install for the rest of your setup.",
+);
+const NO_TERMINAL_PART = doubt(
+  "No tui.json or tui.jsonc names the bridge, so your status line does not show.",
+  "Run claude-bridge install.",
 );
 const IN_CODE = doubt(
   "Its options are in code, which doctor does not run, so this report assumes none.",
@@ -98,6 +103,9 @@ export const doctor: Command = async (context) => {
   const own = [
     ...outdated ? [itemOf({ kind: "bridge", name: "OpenCode" }, [fault(outdated, UPGRADE_REMEDY)])] : [],
     ...installation(runtime, survey, profile),
+    ...loaded.setup.settings.statusLine && !loadsTerminalPart(runtime, survey, profile)
+      ? [itemOf({ kind: "bridge", name: "terminal part" }, [NO_TERMINAL_PART])]
+      : [],
     ...installed ? [] : [itemOf({ kind: "bridge", name: "OpenCode" }, [NO_OPENCODE])],
     ...profile.sharesService && loaded.setup.hooks.length
       ? [itemOf({ kind: "bridge", name: "environment" }, [SERVICE])]

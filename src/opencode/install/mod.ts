@@ -12,4 +12,12 @@ export { projectCopy, userCopy } from "./entries.ts";
 export { installedOpenCode, requireRecent, UPGRADE_REMEDY } from "./program.ts";
 export { editedFiles, projectFiles, requireInside, wasWritten, writeProjectFiles } from "./project_copy.ts";
 export { type InstallScope, planEntry, planRemoval, planTerminalEntry, projectScope, userScope } from "./scope.ts";
-export { loadAs, pluginFiles, type Registered, type Survey, surveyOpenCode, trustOf } from "./survey.ts";
+export {
+  loadAs,
+  loadsTerminalPart,
+  pluginFiles,
+  type Registered,
+  type Survey,
+  surveyOpenCode,
+  trustOf,
+} from "./survey.ts";

@@ -11,10 +11,10 @@ import {
   readText,
   type Setup,
 } from "../../setup/mod.ts";
-import { bothNumbers, configFolders } from "../config_folders.ts";
+import { bothNumbers, configFolders, searchedFolders } from "../config_folders.ts";
 import type { OpenCodeProfile } from "../profile.ts";
 import { takenNames } from "../taken.ts";
-import { allConfigs, type ConfigFile, EITHER_LAYOUT } from "./config.ts";
+import { allConfigs, type ConfigFile, EITHER_LAYOUT, terminalConfigs } from "./config.ts";
 import { isBridge, pluginEntries } from "./entries.ts";
 
 /** One way in which OpenCode loads the bridge. */
@@ -75,6 +75,15 @@ export function surveyOpenCode(runtime: Runtime, directory: string, profile?: Op
     registered: [...named, ...files],
     taken: takenNames(runtime, directory, { config: layout }, configs.map(({ values }) => values)),
   };
+}
+
+/** Whether OpenCode would load the bridge's terminal part along with the bridge. */
+export function loadsTerminalPart(runtime: Runtime, { places }: Survey, { config: layout }: OpenCodeProfile): boolean {
+  const folders = [...configFolders(runtime, places, layout), ...searchedFolders(places, layout)];
+  return layout.findsTerminalParts ||
+    terminalConfigs(runtime, folders, false).flatMap((config) => pluginEntries(config, layout)).some((entry) =>
+      isBridge(runtime, entry)
+    );
 }
 
 /** Whether the user trusts a folder, whatever its own files say. */
