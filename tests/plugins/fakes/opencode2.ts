@@ -90,7 +90,9 @@ export async function startOpenCode2(plugin, world) {
     ...info.permissions?.map(asRule) ?? [],
   ];
 
-  async function assertAllowed({ sessionID, agent, action, resources, source, save = resources }) {
+  async function assertAllowed(input) {
+    const { sessionID, agent, action, resources, source, save = resources } = input;
+    if (Object.values(input).includes(undefined)) throw new Error("A field is there, but undefined");
     const session = sessions.get(sessionID);
     const rules = rulesFor(session, agent);
     // A deny rule ends the check before any hook.

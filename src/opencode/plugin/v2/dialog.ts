@@ -36,7 +36,7 @@ function ownDialog({ profile }: V2, { topic, reason, rows }: DialogView): Drawin
 async function raise(
   v2: V2,
   sessionID: string,
-  { action, resources, metadata }: Drawing,
+  { action, resources, metadata = {} }: Drawing,
   save: string[],
   signal: AbortSignal,
 ): Promise<Answer | undefined> {
