@@ -16,8 +16,9 @@ const CASE = {
       gitInit("one"),
       gitInit("two"),
       { text: "FIRST-DONE" },
+      gitInit("three"),
+      { text: "SECOND-DONE" },
     ],
-    "AFTER-RESTART": [gitInit("three"), { text: "SECOND-DONE" }],
   },
 };
 
@@ -58,7 +59,7 @@ for (const host of OPENCODES) {
       });
 
       await using terminal = await openTerminal(stage, { service: true });
-      await send(terminal, "AFTER-RESTART");
+      await send(terminal, "Once more");
       await terminal.waitFor("SECOND-DONE");
       assert.deepEqual(["one", "two", "three"].map((name) => existsSync(at(name))), [true, true, true]);
     },
