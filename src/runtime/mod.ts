@@ -9,7 +9,6 @@ export { packageFolder } from "./package.ts";
 export type * from "./ports.ts";
 export { fileAt, findProgram, firstProgram, foldersOnPath, pathsOf, spellings } from "./programs.ts";
 export { collectSecrets, secretsIn } from "./secrets.ts";
-export { shellCommand } from "./shell.ts";
 export { readSmallText } from "./small_text.ts";
 export * from "./start.ts";
 export { systemTerminal, type Terminal } from "./terminal.ts";

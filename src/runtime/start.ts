@@ -9,5 +9,5 @@ export { withLock } from "./lock.ts";
 export { nodeFileSystem } from "./node_fs.ts";
 export type { FileSystem, Log, Runtime } from "./ports.ts";
 export { withoutSecrets } from "./secrets.ts";
-export { gitBash } from "./shell.ts";
+export { gitBash, shellCommand } from "./shell.ts";
 export { createRuntime } from "./system.ts";

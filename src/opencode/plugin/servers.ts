@@ -1,5 +1,5 @@
 import type { Loaded } from "../../catalogue/mod.ts";
-import type { Runtime } from "../../runtime/mod.ts";
+import { type Runtime, shellCommand } from "../../runtime/start.ts";
 import type { Transport } from "../../setup/mod.ts";
 
 /** How both OpenCodes describe the way to a server. They differ in OAuth and time limits. */
@@ -18,7 +18,6 @@ export function connectionOf(transport: Transport): Connection {
 export async function runHeaderHelpers(runtime: Runtime, { setup, catalogue }: Loaded): Promise<void> {
   await Promise.all(Array.from(catalogue.servers.values(), async ({ name, transport }) => {
     if (transport.type === "stdio" || !transport.headersHelper) return;
-    const { shellCommand } = await import("../../runtime/shell.ts");
     const { stdout } = await runtime.spawn({
       argv: shellCommand(runtime, transport.headersHelper, "sh"),
       cwd: setup.places.project,
