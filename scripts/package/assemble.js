@@ -9,6 +9,12 @@ import { notices } from "./notices.js";
 const ROOT = resolve(fileURLToPath(import.meta.url), "../../..");
 const NOTICES = "THIRD_PARTY_NOTICES.md";
 
+/**
+ * The package's `main`, which only an OpenCode too old to read `exports` loads. Such a one calls every export as a
+ * plugin, so it would fail on `index.js` without a word. Through this file, the session says that it is too old.
+ */
+const OUTDATED_ENTRY = `import plugin from "./index.js";\nexport default (input) => plugin.server(input);\n`;
+
 /** @type {import("./bundle.js").Part[]} */
 const PARTS = [
   { entry: "mod.ts", name: "index", chunks: "plugin" },
@@ -40,6 +46,7 @@ export async function assemble(out, writeTypes) {
         mode: isBin ? 0o755 : 0o644,
       });
     }
+    writeFileSync(join(draft, "outdated.js"), OUTDATED_ENTRY);
     writeFileSync(join(draft, NOTICES), notices(bundles.flatMap(({ inputs }) => inputs), ROOT));
     writeFileSync(join(draft, "package.json"), JSON.stringify(manifest(Boolean(writeTypes)), null, 2) + "\n");
     for (const name of ["LICENSE", "README.md", "docs"]) {
@@ -65,7 +72,7 @@ function manifest(typed) {
     license,
     engines,
     type: "module",
-    main: "./index.js",
+    main: "./outdated.js",
     ...types,
     exports: { ".": plugin, "./server": plugin, "./tui": "./tui.js", "./package.json": "./package.json" },
     bin: { "claude-bridge": "cli.js" },

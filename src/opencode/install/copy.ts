@@ -17,7 +17,14 @@ export type FileTexts = Map<string, string>;
  * The files and folders that make up the plugin. The chunks come before the entry that imports them, so a copy is whole
  * at every moment of an update.
  */
-export const PLUGIN_PARTS: readonly string[] = ["LICENSE", "THIRD_PARTY_NOTICES.md", "plugin", "index.js", "tui.js"];
+export const PLUGIN_PARTS: readonly string[] = [
+  "LICENSE",
+  "THIRD_PARTY_NOTICES.md",
+  "plugin",
+  "index.js",
+  "tui.js",
+  "outdated.js",
+];
 
 /** The built package: this one, or that of the checkout from which the sources run. */
 function builtFolder({ runtime, packageFolder }: RunningPackage): string {

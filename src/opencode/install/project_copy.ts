@@ -19,7 +19,7 @@ const digestOf = (text: string) =>
 export function projectFiles(running: RunningPackage, copy: string): FileTexts {
   const { name, version, license } = manifest;
   const exports = { ".": "./index.js", "./server": "./index.js", "./tui": "./tui.js" };
-  const own = { name, version, license, private: true, type: "module", main: "./index.js", exports };
+  const own = { name, version, license, private: true, type: "module", main: "./outdated.js", exports };
   return new Map([
     [join(copy, "package.json"), `${JSON.stringify(own, null, 2)}\n`],
     [join(copy, ".gitignore"), "# OpenCode's own .gitignore would leave some of these files out.\n!*\n"],
