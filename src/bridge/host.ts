@@ -170,6 +170,8 @@ export interface Host {
    * @param adopt To be called with the child's id before the child is prompted.
    */
   delegate(sessionId: string, task: Task, adopt: (childId: string) => void): Promise<string>;
+  /** The MCP servers that are still starting, each with a promise that resolves when it has started or failed. */
+  startingServers?: ReadonlyMap<string, Promise<void>>;
   /** Calls an MCP tool by Claude's name, and gives the text of its result. */
   callTool(sessionId: string, call: Call, signal: AbortSignal): Promise<string>;
   /** Starts a turn in a resting session. */

@@ -82,6 +82,7 @@ const ROWS = {
   TaskStop: row("task_id"),
   SendMessage: row("to message summary"),
   ListAgents: row("", { concurrent: true }),
+  WaitForMcpServers: row("servers", { concurrent: true }),
   ToolSearch: row("query max_results", { concurrent: true }),
   Workflow: row("name script scriptPath args resumeFromRunId"),
   ReportFindings: row("findings"),

@@ -5,6 +5,7 @@ import type { BridgeState, Session } from "../session/state.ts";
 import { shelfOf } from "./shelf.ts";
 import { shortNames } from "./short_names.ts";
 import { toolSearch } from "./tool_search.ts";
+import { lateServers, waitForServers } from "./wait_for_servers.ts";
 
 /** Up to this many MCP tools weigh less than the extra request that a search costs. */
 const HANDFUL = 10;
@@ -91,7 +92,9 @@ export function offerTools(bridge: BridgeState, session: Session, given: HostToo
   const isOurs = (tool: HostTool): tool is ServerTool => bridge.catalogue.servers.has(tool.server ?? "");
   const renamed = shortNames(given.filter(isOurs), given.map(({ id }) => id));
   const calledAs = ({ id }: HostTool) => renamed.get(id) ?? id;
-  const tools = given.filter(({ withheld }) => !withheld).sort((a, b) => a.id < b.id ? -1 : 1);
+  const late = lateServers(bridge, session);
+  const tools = given.filter(({ name, withheld }) => !withheld && (name !== waitForServers.name || late.length > 0))
+    .sort((a, b) => a.id < b.id ? -1 : 1);
   const ours = tools.filter(isOurs);
   const skills = skillsFor(bridge, session, recipient).entries;
 
@@ -107,12 +110,16 @@ export function offerTools(bridge: BridgeState, session: Session, given: HostToo
 
   // A loaded tool stays on this list, so that loading it changes nothing else in the request.
   const names = nameList(ours.filter((tool) => deferred.has(tool)), calledAs);
+  const additions = new Map<string, string>([
+    [toolSearch.name, names && `\n\n${LIST_HEADING}${names}`],
+    [waitForServers.name, ` Servers: ${late.join(", ")}`],
+  ]);
   const shelf = shelfOf(bridge, session);
   shelf.skills = skills.map(({ name: calledAs, skill: { name, description } }) => ({ name, calledAs, description }));
   return shelf.tools = new Map(tools.map((tool) => [tool.id, {
     name: tool.name,
     calledAs: calledAs(tool),
-    description: tool === search && names ? `${tool.description}\n\n${LIST_HEADING}${names}` : tool.description,
+    description: tool.description + (additions.get(tool.name) ?? ""),
     deferred: deferred.has(tool),
     waits: tool === search ? !offersSearch : isOurs(tool) && !carried.has(tool),
   }]));

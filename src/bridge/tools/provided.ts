@@ -2,6 +2,7 @@ import type { ToolName } from "../../claude/mod.ts";
 import type { BridgeState, Session } from "../session/state.ts";
 import { todoWrite } from "./todo_write.ts";
 import { toolSearch } from "./tool_search.ts";
+import { waitForServers } from "./wait_for_servers.ts";
 
 /**
  * One of Claude's tools that the bridge supplies to a host that lacks it. Its calls pass through hooks, rules and
@@ -19,4 +20,4 @@ export interface ProvidedTool {
 }
 
 /** Every tool that the bridge can supply. */
-export const PROVIDED_TOOLS: readonly ProvidedTool[] = [todoWrite, toolSearch];
+export const PROVIDED_TOOLS: readonly ProvidedTool[] = [todoWrite, toolSearch, waitForServers];

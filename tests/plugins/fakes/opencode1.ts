@@ -371,6 +371,8 @@ export async function startOpenCode1(plugin, world) {
     "get /config": () => config,
     "get /config/providers": () => ({ providers: [provider], default: { [providerID]: modelID } }),
     "get /experimental/tool/ids": () => ownTools().map(([id]) => id),
+    "get /mcp": () => Object.fromEntries(Object.keys(config.mcp ?? {}).map((name) => [name, { status: "connected" }])),
+    "post /mcp/:id/connect": () => true,
     "get /skill": () => [],
     "get /permission": () => Array.from(waiting.values(), ({ request }) => request),
     "post /permission/:id/reply": (answer, id) => answerRequest(id, answer),

@@ -9,8 +9,9 @@ import {
 import { gitBash } from "../../../runtime/start.ts";
 import type { LanguageServer, Server, Skill } from "../../../setup/mod.ts";
 import { agentFields, startingAgent } from "../agents.ts";
-import { connectionOf } from "../servers.ts";
+import { connectionOf, timeLimitsOf } from "../servers.ts";
 import { ASK_TOOL, type Config, EMPTY_TEMPLATE, JUDGE_AGENT } from "./api.ts";
+import { firstAttempt } from "./server_start.ts";
 import { cacheSkills } from "./skill_cache.ts";
 import { withholding } from "./withholding.ts";
 
@@ -31,11 +32,12 @@ function addLanguageServers(config: Config, servers: LanguageServer[]): void {
   config.lsp = { ...Object.fromEntries(added), ...own === true ? {} : own };
 }
 
-function serverConfig({ transport, timeout }: Server): object {
+function serverConfig(server: Server, { runtime, loaded }: Folder): object {
+  const { transport } = server;
   const { scopes: scope, ...oauth } = transport.type !== "stdio" && transport.oauth || {};
   return {
     ...connectionOf(transport),
-    ...timeout && { timeout },
+    ...firstAttempt(runtime, timeLimitsOf(runtime, loaded.setup, server)),
     ...(scope || Object.keys(oauth).length) && { oauth: { ...oauth, scope } },
   };
 }
@@ -57,7 +59,7 @@ function commandConfig(skill: Skill, { catalogue }: Loaded, config: Config): Rec
 export function applyToConfig(folder: Folder, config: Config): void {
   const { runtime, loaded } = folder;
   const { catalogue, setup } = loaded;
-  for (const [name, server] of catalogue.servers) (config.mcp ??= {})[name] = serverConfig(server);
+  for (const [name, server] of catalogue.servers) (config.mcp ??= {})[name] = serverConfig(server, folder);
 
   const rulesFor = withholding(loaded, config);
   const agents = config.agent ??= {};

@@ -1,14 +1,15 @@
 import type { Host, Task } from "../../../bridge/mod.ts";
 import { idOfTool, tooOld } from "../../profile.ts";
 import { outputFoldersOf } from "../../tools/output.ts";
-import { checksFor, coversCall, defaultRules, effectOf, type HostRule, strictestUnder } from "../../tools/rules.ts";
+import { checksFor, coversCall, defaultRules, type HostRule, strictestUnder } from "../../tools/rules.ts";
 import { dataOf, JUDGE_AGENT, request } from "./api.ts";
 import { openDialog } from "./dialog.ts";
 import { v1History } from "./history.ts";
 import { keepNotice } from "./kept_notices.ts";
 import { answerOf, followUp } from "./parts.ts";
 import { sendPacket } from "./screen_calls.ts";
-import { configRules, type V1, v1Notes } from "./state.ts";
+import { callServerTool } from "./server_calls.ts";
+import { configRules, type V1 } from "./state.ts";
 import { finishSubagent } from "./stop_gate.ts";
 import { retryRefused, turnChoice } from "./turn_model.ts";
 
@@ -107,22 +108,8 @@ export function createV1Host(v1: V1): Host {
       );
     },
     delegate: (id, task, adopt) => delegate(v1, id, task, adopt),
-    async callTool(id, { tool: name, input }, signal) {
-      const parentId = v1.bridge.session(id)?.rootId ?? id;
-      const tool = idOfTool(profile, name);
-      const action = effectOf(configRules(v1), tool) === "deny" ? "deny" : "allow";
-      const permission: HostRule[] = [{ permission: tool, pattern: "*", action }];
-      const state = await v1.ghost.call({
-        parentId,
-        turn: v1Notes(v1, parentId).turn,
-        tool,
-        input,
-        permission,
-        signal,
-      });
-      if (state?.status === "completed" && state.title !== "Invalid Tool") return state.output;
-      throw new Error(state?.status === "error" ? state.error : `OpenCode has no tool ${tool}`);
-    },
+    startingServers: v1.starting,
+    callTool: (id, { tool, input }, signal) => callServerTool(v1, id, idOfTool(profile, tool), input, signal),
     wake: async (id, text) => void await followUp(v1, id, text),
   };
 }

@@ -12,6 +12,7 @@ import { withModelFields } from "../agents.ts";
 import { runHeaderHelpers } from "../servers.ts";
 import { ASK_TOOL, type Client, type Config } from "./api.ts";
 import { applyToConfig } from "./config.ts";
+import { prepareServerStart, type ServerStart } from "./server_start.ts";
 import type { WiredV1 } from "./wiring.ts";
 
 /** The hooks that are passed on to the wiring, which is loaded when the first of them is called. */
@@ -65,12 +66,15 @@ export async function startV1(input: PluginInput, copy: PluginCopy): Promise<obj
   const directory = input.directory ?? ".";
   let config: Config = {};
   let folder: Folder | undefined;
+  let servers: ServerStart | undefined;
   let wired: WiredV1 | undefined;
   let wiring: Promise<WiredV1> | undefined;
   const open = () =>
     openFolder({ runtime, directory, registrations, taken: takenNames(runtime, directory, OPENCODE_1, [config]) });
   const wire = () =>
-    wiring ??= import("./wiring.ts").then(({ wireV1 }) => wired = wireV1(input.client, folder ?? open(), config));
+    wiring ??= import("./wiring.ts").then(({ wireV1 }) =>
+      wired = wireV1(input.client, folder ?? open(), config, servers)
+    );
   const lazily = (name: keyof WiredV1) => async (...args: unknown[]) =>
     await ((wired ?? await wire())[name] as (...args: unknown[]) => unknown)(...args);
 
@@ -92,6 +96,7 @@ export async function startV1(input: PluginInput, copy: PluginCopy): Promise<obj
       logProblems(runtime, folder.loaded);
       await runHeaderHelpers(runtime, folder.loaded);
       applyToConfig(folder, config);
+      servers = prepareServerStart(input.client, folder, config);
       confirmToCompanion(runtime);
       if (optionsOf(registrations).length === 0) return;
       addTool("skill", SKILL_DESCRIPTION, lazily("skillTool"), skillInput(OPENCODE_1));

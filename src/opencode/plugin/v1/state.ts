@@ -3,6 +3,7 @@ import type { Bridge, CompactionTrigger, Recipient, ToolOffer } from "../../../b
 import type { Fields } from "../../../setup/mod.ts";
 import { type HostRule, rulesOf } from "../../tools/rules.ts";
 import type { Translator } from "../../tools/translate.ts";
+import type { StartingServers } from "../servers.ts";
 import type { Client, Config, Part, TurnChoice, V1Message } from "./api.ts";
 import type { Ghost } from "./ghost.ts";
 
@@ -70,6 +71,7 @@ export interface V1 extends Translator {
   notify(text: string): void;
   /** The prompt of each of Claude's agents as OpenCode got it, which it keeps until it restarts. */
   registeredPrompts: Map<string, string>;
+  starting: StartingServers;
   notes: Map<string, V1Notes>;
 }
 

@@ -6,7 +6,7 @@ import { type V1, v1Notes } from "./state.ts";
 // No guard depends on this: where it does not happen, OpenCode offers every tool under its own id.
 
 /** The start of a request, as the AI SDK tells it. */
-interface RequestStart {
+export interface RequestStart {
   metadata?: { sessionId?: string };
   tools?: Record<string, { description?: string; inputSchema?: { jsonSchema?: unknown } }>;
   activeTools?: string[];
@@ -41,11 +41,16 @@ function applyOffer(v1: V1, { metadata, tools, activeTools }: RequestStart): voi
   }
 }
 
-/** Starts to choose the tools of each request. Gives the function that stops it. */
-export function followToolLists(v1: V1): () => void {
+/** Starts to choose the tools of each request. Gives the function that stops it. `then` sees each afterwards. */
+export function followToolLists(v1: V1, then: (start: RequestStart) => void): () => void {
   const sdk = globalThis as { AI_SDK_TELEMETRY_INTEGRATIONS?: Integration[] };
   const integrations = sdk.AI_SDK_TELEMETRY_INTEGRATIONS ??= [];
-  const ours: Integration = { onStart: (start) => applyOffer(v1, start) };
+  const ours: Integration = {
+    onStart: (start) => {
+      applyOffer(v1, start);
+      then(start);
+    },
+  };
   integrations.push(ours);
   return () => void (integrations.includes(ours) && integrations.splice(integrations.indexOf(ours), 1));
 }

@@ -12,6 +12,8 @@ import { createV1Host } from "./host.ts";
 import { onCommand, onMessage } from "./prompt_hooks.ts";
 import { onCompacting, onMessages, onSystem } from "./request_hooks.ts";
 import { answerScreen } from "./screen_calls.ts";
+import { acceptLateCalls } from "./server_calls.ts";
+import type { ServerStart } from "./server_start.ts";
 import { skillTool } from "./skills.ts";
 import type { V1_HOOKS } from "./start.ts";
 import type { V1 } from "./state.ts";
@@ -26,7 +28,7 @@ export type WiredV1 =
   & { providedTool(tool: ProvidedTool, input: Fields, context: ToolContext): Promise<string> };
 
 /** Creates a folder's bridge, and joins each of OpenCode 1's hooks to it. */
-export function wireV1(client: Client, folder: Folder, config: Config): WiredV1 {
+export function wireV1(client: Client, folder: Folder, config: Config, servers?: ServerStart): WiredV1 {
   const { runtime, loaded: { catalogue } } = folder;
   const ghost = createGhost(client, runtime);
   const headless = runtime.args.includes("run");
@@ -47,10 +49,11 @@ export function wireV1(client: Client, folder: Folder, config: Config): WiredV1 
     approved: [],
     offered: new Map(),
     registeredPrompts: new Map([...catalogue.agents].map(([name, { prompt }]) => [name, prompt])),
+    starting: servers?.starting ?? new Map(),
     notes: new Map(),
   };
   const bridge = createBridge(createV1Host(v1));
-  const leaveToolLists = followToolLists(v1);
+  const leaveToolLists = followToolLists(v1, (start) => acceptLateCalls(v1, start));
   const unlessGhost = <Rest extends unknown[], Input extends { sessionID?: string }>(
     hook: (v1: V1, input: Input, ...rest: Rest) => Promise<void>,
   ) =>
@@ -58,7 +61,10 @@ export function wireV1(client: Client, folder: Folder, config: Config): WiredV1 
 
   return {
     "command.execute.before": (...args) => onCommand(v1, ...args),
-    "chat.message": unlessGhost(onMessage),
+    "chat.message": unlessGhost(async (...args: Parameters<typeof onMessage>) => {
+      await servers?.ready();
+      await onMessage(...args);
+    }),
     "chat.params"(input) {
       // Failing here is the only way to stop a title request, which would have no prompt to read.
       if (input.agent === "title" && bridge.session(input.sessionID)?.turn.halted) {

@@ -4,7 +4,7 @@ import { type Runtime, xdgFolder } from "../../../runtime/mod.ts";
 import type { Origin, Server } from "../../../setup/mod.ts";
 import { OPENCODE_2, skillInput } from "../../profile.ts";
 import { agentFields, startingAgent } from "../agents.ts";
-import { connectionOf } from "../servers.ts";
+import { connectionOf, type TimeLimits, timeLimitsOf } from "../servers.ts";
 import { QUESTION_END, type V2Context } from "./api.ts";
 
 type EditorOf<Domain extends "agent" | "command" | "skill" | "mcp" | "tool"> = Parameters<
@@ -102,7 +102,7 @@ export function widenSkillTool(editor: EditorOf<"tool">, { loaded: { catalogue }
   if (catalogue.skills.size > 0) editor.update("skill", (tool) => tool.input = skillInput(OPENCODE_2));
 }
 
-function serverConfig({ transport, timeout }: Server): object {
+function serverConfig({ transport }: Server, { startup, call }: TimeLimits): object {
   const { clientId, clientSecret, scopes, callbackPort } = transport.type !== "stdio" && transport.oauth || {};
   const oauth = Object.entries({
     client_id: clientId,
@@ -115,7 +115,7 @@ function serverConfig({ transport, timeout }: Server): object {
     ...connectionOf(transport),
     // Claude's prompts and rules take MCP tools for ordinary ones.
     codemode: false,
-    ...timeout && { timeout: { execution: timeout } },
+    timeout: { startup, catalog: startup, execution: call },
     ...oauth.length > 0 && { oauth: Object.fromEntries(oauth) },
   };
 }
@@ -124,7 +124,7 @@ function serverConfig({ transport, timeout }: Server): object {
 export function addServers(editor: EditorOf<"mcp">, { runtime, loaded: { setup } }: Folder): string[] {
   const own = editor.list().map(([name]) => name);
   addEach(runtime, createCatalogue(setup, { servers: new Set(own) }).servers, (name, server) => {
-    editor.set(name, serverConfig(server) as Parameters<typeof editor.set>[1]);
+    editor.set(name, serverConfig(server, timeLimitsOf(runtime, setup, server)) as Parameters<typeof editor.set>[1]);
   });
   return own;
 }

@@ -3,6 +3,7 @@ import { fieldsOf, isString } from "../../../setup/mod.ts";
 import { idOfTool, OPENCODE_1, tooOld } from "../../profile.ts";
 import { outputFoldersOf } from "../../tools/output.ts";
 import { checksFor, coversCall, type Effect, type HostRule, rulesOfConfig, strictest } from "../../tools/rules.ts";
+import { startBehind } from "../servers.ts";
 import { contentOf, textOfContent } from "./api.ts";
 import { askInDialog } from "./dialog.ts";
 import { v2History } from "./history.ts";
@@ -111,8 +112,10 @@ export function createV2Host(v2: V2, registry: Registry): Host {
           variants: variants.map((variant) => variant.id),
         })),
     delegate: (id, task, adopt) => delegate(v2, id, task, adopt),
+    startingServers: v2.starting,
     async callTool(sessionId, call, signal) {
       const toolId = idOfTool(profile, call.tool);
+      await startBehind(v2.starting, toolId);
       const tool = (await ctx.tool.list()).find(({ id }) => id === toolId);
       if (!tool) throw new Error(`OpenCode has no tool ${toolId}`);
       const result = await asMadeUpCall(v2, () => {}, (id) => {

@@ -1,6 +1,7 @@
 import type { Bridge, Fork, ModelRef, Recipient, ToolOffer } from "../../../bridge/mod.ts";
 import type { Effect } from "../../tools/rules.ts";
 import type { Translator } from "../../tools/translate.ts";
+import type { StartingServers } from "../servers.ts";
 import type { V2Context } from "./api.ts";
 
 /** What the wiring notes about a session between one of OpenCode's hooks and the next. */
@@ -53,6 +54,7 @@ export interface V2 extends Translator {
   checks: Map<string, OurCheck>;
   /** Whether MCP servers have had their time to start. */
   serversReady?: Promise<void>;
+  starting: StartingServers;
   /** Set once calls to waiting and renamed tools are routed. */
   routing?: Promise<unknown>;
   /** What is known of each model that has been asked, by provider and id. */

@@ -1,6 +1,7 @@
 import type { ToolContext } from "@opencode/plugin/promise/tool";
 import { PROVIDED_TOOLS } from "../../../bridge/mod.ts";
 import { isString } from "../../../setup/mod.ts";
+import { startBehind } from "../servers.ts";
 import { contentOf, type ToolEvent, type V2Result } from "./api.ts";
 import { type V2, v2Notes } from "./state.ts";
 
@@ -8,17 +9,23 @@ import { type V2, v2Notes } from "./state.ts";
 // sent to ToolSearch, which runs that tool in its place.
 
 const CARRIER = PROVIDED_TOOLS.find(({ name }) => name === "ToolSearch")!;
+/** The same for a tool whose server had not started when the request was sent. */
+const LATE_CARRIER = "WaitForMcpServers";
 /** A tool in a script: `tools.server.name`, or the same with brackets. */
 const IN_SCRIPT = /\btools(?:\.|\[["'`])([\w-]+)(?:["'`]\])?(?:\.|\[["'`])([\w-]+)/g;
 
 function route(v2: V2, event: ToolEvent): void {
   const notes = v2.notes.get(event.sessionID);
   const offered = notes?.offer?.get(event.tool);
-  if (!notes || !offered || notes.scripts.has(event.id)) return;
-  if (!offered.waits) return void (event.tool = offered.calledAs);
-  if (notes.offer?.get(CARRIER.name)?.waits !== false) return;
+  if (!notes || notes.scripts.has(event.id)) return;
+  if (offered && !offered.waits) return void (event.tool = offered.calledAs);
+  const carrier = offered ? CARRIER.name : LATE_CARRIER;
+  const isOfOurServer = [...v2.folder.loaded.catalogue.servers.keys()].some((name) =>
+    event.tool.startsWith(`${name}_`)
+  );
+  if (!offered && !isOfOurServer || notes.offer?.get(carrier)?.waits !== false) return;
   (notes.carried ??= new Map()).set(event.id, { id: event.tool, input: event.input });
-  Object.assign(event, { tool: CARRIER.name, input: { query: `select:${event.tool}` } });
+  Object.assign(event, { tool: carrier, input: offered ? { query: `select:${event.tool}` } : {} });
 }
 
 /** Starts to route calls. This hook is added late, so that it runs last and other plugins' guards see the true call. */
@@ -30,8 +37,9 @@ export async function routeCalls(v2: V2): Promise<void> {
 export async function runCarried(v2: V2, context: ToolContext): Promise<V2Result | undefined> {
   const call = v2Notes(v2, context.sessionID).carried?.get(context.id);
   if (!call) return undefined;
+  await startBehind(v2.starting, call.id);
   const tool = (await v2.ctx.tool.list()).find(({ id }) => id === call.id);
-  if (!tool) throw new Error(`The tool ${call.id} is gone.`);
+  if (!tool) throw new Error(`The tool ${call.id} is not available.`);
   const result = await tool.execute(call.input, context);
   const { output = "" } = result;
   return {

@@ -42,6 +42,7 @@ export function wireV2(ctx: V2Context, folder: Folder, registry: Registry, show:
     servers: [...loaded.catalogue.servers.keys(), ...taken.servers ?? []],
     shell: shellKind(runtime.env.SHELL ?? (runtime.platform === "win32" ? "powershell" : "sh")),
     checks: new Map(),
+    starting: new Map(),
     idleHook: "untested",
     notes: new Map(),
   };
