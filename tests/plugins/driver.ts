@@ -27,6 +27,7 @@ const FAKES = {
  * - `model`: `provider/id`; an id with `gpt-` gets the patch tool
  * - `package`, `window`: the package of the model's provider, and the model's context window
  * - `hidesToolList`: OpenCode 1 sends its requests without the AI SDK
+ * - `otherModels`: the ids of that provider's other models
  * - `version`: what the host says that it is
  * - `shell`: the shell that OpenCode 2 says it uses
  * - `session`: further fields of OpenCode 1's main session

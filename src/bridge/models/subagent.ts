@@ -1,5 +1,6 @@
 import { claudeAgentName } from "../../catalogue/mod.ts";
 import { effortOf } from "../../claude/mod.ts";
+import { isString } from "../../setup/mod.ts";
 import type { BridgeState, RunningUse, Session } from "../session/state.ts";
 import { grantWish, isAvailable, type ModelWish, usualSubagentModel } from "./choose.ts";
 import { isSameModel } from "./pick.ts";
@@ -18,7 +19,7 @@ function callersWish({ catalogue }: BridgeState, { agent, title }: Session, pare
   const { model, effort } = use ? inputOf(use) : {};
   const { forkWish } = parent.turn;
   parent.turn.forkWish = undefined;
-  return { model: model === undefined ? forkWish?.model : String(model), effort: effortOf(effort) ?? forkWish?.effort };
+  return { model: isString(model) ? model : forkWish?.model, effort: effortOf(effort) ?? forkWish?.effort };
 }
 
 /** Gives a subagent its model and effort: the call's, else its file's, else the variable's, else its caller's. */

@@ -42,3 +42,6 @@ export function toolEntries(
     ? entries
     : [...entries, { type: "result", key: resultKey(reply.id, id), time, id, text, failed }];
 }
+
+/** Stands in a request for the answer that a halted turn never gave. Some providers refuse a prompt after a tool's result. */
+export const NO_ANSWER = "(The turn was ended here.)";

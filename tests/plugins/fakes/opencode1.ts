@@ -17,7 +17,11 @@ export async function startOpenCode1(plugin, world) {
   const [providerID, modelID] = world.model.split("/");
   const provider = {
     id: providerID,
-    models: { [modelID]: { id: modelID, providerID, api: { npm: world.package }, limit: { context: world.window } } },
+    models: Object.fromEntries(
+      [modelID, ...world.otherModels ?? []].map((
+        id,
+      ) => [id, { id, providerID, api: { npm: world.package }, limit: { context: world.window } }]),
+    ),
   };
   const sessions = new Map();
   /** The permission requests that wait for an answer, and the rules that "always" answers have made. */

@@ -434,14 +434,17 @@ export async function startOpenCode2(plugin, world) {
     shell: promising({ hook }),
     model: promising({
       list: () => ({
-        data: [{
-          ...defaultModel,
+        data: [modelId, ...world.otherModels ?? []].map((id) => ({
+          providerID,
+          id,
+          cost: [],
+          variants: [],
           package: world.package,
           limit: { context: world.window },
           enabled: true,
           status: "active",
           time: { released: 0 },
-        }],
+        })),
       }),
       default: () => ({ data: defaultModel }),
     }),

@@ -1,3 +1,4 @@
+import { NO_ANSWER } from "../history.ts";
 import { type Client, dataOf, type Part, request, type V1Message } from "./api.ts";
 import { type V1, v1Notes } from "./state.ts";
 
@@ -79,5 +80,27 @@ export function replaceParts(messages: V1Message[], newer: Part[]): void {
   for (const part of newer) {
     const message = messages.findLast(({ info }) => info.id === part.messageID);
     if (message) message.parts = message.parts.map((each) => each.id === part.id ? part : each);
+  }
+}
+
+const FORK_ANSWER = "(The subagent has answered.)";
+
+/**
+ * Puts an answer between a tool's result and a user's message, which some providers refuse in a row. That comes about
+ * when a turn is halted, and when OpenCode asks for the summary of a forked command.
+ */
+export function fillMissingAnswers(messages: V1Message[]): void {
+  for (let index = messages.length - 2; index > 0; index--) {
+    const { info, parts } = messages[index]!;
+    if (info.role !== "assistant" || messages[index + 1]!.info.role !== "user") continue;
+    const answer = (text: string): V1Message => ({
+      info: { ...info, error: undefined },
+      parts: [{ id: info.id, messageID: info.id, sessionID: info.sessionID, type: "text", text }],
+    });
+    if (parts.length === 0 && messages[index - 1]!.parts.some(({ type }) => type === "tool")) {
+      messages[index] = answer(NO_ANSWER);
+    } else if (parts.some((part) => part.type === "tool" && part.tool === "task" && part.state.input.command)) {
+      messages.splice(index + 1, 0, answer(FORK_ANSWER));
+    }
   }
 }

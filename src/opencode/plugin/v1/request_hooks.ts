@@ -2,7 +2,7 @@ import { toolLimitOf } from "../../profile.ts";
 import { skillPermission } from "../../tools/rules.ts";
 import { nativeFilesIn, withoutNativeCopies } from "../native_memory.ts";
 import type { ArgumentsOf, V1Message } from "./api.ts";
-import { appendToHistory, isMarked, replaceParts, savePart } from "./parts.ts";
+import { appendToHistory, fillMissingAnswers, isMarked, replaceParts, savePart } from "./parts.ts";
 import { withoutOurSkills } from "./skills.ts";
 import { configRules, type V1, v1Notes } from "./state.ts";
 import { followEffort } from "./turn_model.ts";
@@ -43,6 +43,7 @@ export async function onMessages(
   const plan = await bridge.beforeRequest(id, { agent, needless: onlyBlockedIsNew(messages) });
   if (plan.kind === "halt") await client.session.abort({ path: { id } });
   else if (plan.context.length > 0) await appendToHistory(v1, messages, plan.context.join("\n\n"));
+  fillMissingAnswers(messages);
 }
 
 /** A system prompt that opens with an agent's prompt as its file now has it. */

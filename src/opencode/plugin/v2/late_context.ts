@@ -1,4 +1,6 @@
+import { NO_ANSWER } from "../history.ts";
 import type { SessionHooks } from "./api.ts";
+import { markOf } from "./marks.ts";
 import { type V2, v2Notes } from "./state.ts";
 
 type Request = SessionHooks["context"];
@@ -7,6 +9,11 @@ type ToolOutcome = { type: string; value: unknown };
 
 /** Where a session's insertions are stored. */
 export const storageKey = (sessionId: string): string => `context/${sessionId}`;
+
+/** Starts the key of an insertion that stands for the model's own words. */
+const ANSWER = "answer:";
+
+const textMessage = (role: Message["role"], text: string) => ({ role, content: [{ type: "text", text }] }) as Message;
 
 /**
  * A lasting name for each message. A tool's result has no id of its own, so it goes by its call's. Some providers use
@@ -35,7 +42,7 @@ function extended({ type, value }: ToolOutcome, text: string): ToolOutcome {
 function followedBy(message: Message, text: string): Message[] {
   const last = message.content.at(-1);
   if (message.role !== "tool" || last?.type !== "tool-result") {
-    return [message, { role: "user", content: [{ type: "text", text }] } as Message];
+    return [message, textMessage("user", text)];
   }
   return [
     {
@@ -56,31 +63,44 @@ export function joinUserMessages(request: Pick<Request, "messages">): void {
   request.messages = joined;
 }
 
+/** What is stored for a session: texts by the anchor of the message that they follow. */
+async function insertionsOf(v2: V2, sessionId: string): Promise<Record<string, string>> {
+  const notes = v2Notes(v2, sessionId);
+  return notes.insertions ??= await v2.ctx.storage.get(storageKey(sessionId)) as Record<string, string> | undefined ??
+    {};
+}
+
+/** Stores texts for the end of a request, and forgets those whose messages have been compacted away. */
+async function store(v2: V2, { sessionID, messages }: Request, prefix: string, texts: string[]): Promise<void> {
+  const anchors = anchorsOf(messages);
+  const last = anchors.findLast(Boolean);
+  if (!last) return;
+  const before = await insertionsOf(v2, sessionID);
+  const present = new Set(anchors.flatMap((anchor) => [anchor, ANSWER + anchor]));
+  const kept = Object.fromEntries(Object.entries(before).filter(([key]) => present.has(key)));
+  const insertions = { ...kept, [prefix + last]: [before[prefix + last] ?? [], texts].flat().join("\n\n") };
+  v2Notes(v2, sessionID).insertions = insertions;
+  await v2.ctx.storage.set(storageKey(sessionID), insertions);
+}
+
+/** Notes that a request will not be sent, so that later ones have an answer between its last result and their prompt. */
+export async function noteHalt(v2: V2, request: Request): Promise<void> {
+  const messages = request.messages.filter((message) => !markOf(message));
+  if (messages.at(-1)?.role === "tool") await store(v2, { ...request, messages }, ANSWER, [NO_ANSWER]);
+}
+
 /**
  * Adds texts at the end of a request. A message sent now would arrive one request late and cause another, so they
  * are put into the request instead, and into every later one at the same place.
  */
 export async function insertLateContext(v2: V2, request: Request, texts: string[]): Promise<void> {
-  const { storage } = v2.ctx;
-  const notes = v2Notes(v2, request.sessionID);
-  const key = storageKey(request.sessionID);
-  notes.insertions ??= await storage.get(key) as Record<string, string> | undefined ?? {};
-  if (texts.length === 0 && Object.keys(notes.insertions).length === 0) return joinUserMessages(request);
-  const anchors = anchorsOf(request.messages);
-  const last = anchors.findLast(Boolean);
-  if (last && texts.length > 0) {
-    const present = new Set(anchors);
-    const kept = Object.entries(notes.insertions).filter(([anchor]) => present.has(anchor));
-    notes.insertions = {
-      ...Object.fromEntries(kept),
-      [last]: [notes.insertions[last] ?? [], texts].flat().join("\n\n"),
-    };
-    await storage.set(key, notes.insertions);
-  }
-  const { insertions } = notes;
-  request.messages = request.messages.flatMap((message, index) => {
-    const text = insertions[anchors[index]!];
-    return text ? followedBy(message, text) : message;
+  if (texts.length > 0) await store(v2, request, "", texts);
+  const insertions = await insertionsOf(v2, request.sessionID);
+  const anchors = Object.keys(insertions).length > 0 ? anchorsOf(request.messages) : [];
+  request.messages = request.messages.flatMap((message, index, all) => {
+    const [text, answer] = [insertions[anchors[index]!], insertions[ANSWER + anchors[index]]];
+    const isAnswered = answer && all[index + 1]?.role === "user";
+    return [...text ? followedBy(message, text) : [message], ...isAnswered ? [textMessage("assistant", answer)] : []];
   });
   joinUserMessages(request);
 }

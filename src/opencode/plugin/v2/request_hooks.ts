@@ -5,7 +5,7 @@ import { offerFor } from "../../tools/translate.ts";
 import { withModelFields } from "../agents.ts";
 import { nativeFilesIn } from "../native_memory.ts";
 import type { SessionHooks } from "./api.ts";
-import { insertLateContext, joinUserMessages } from "./late_context.ts";
+import { insertLateContext, joinUserMessages, noteHalt } from "./late_context.ts";
 import { expansionOf, markOf } from "./marks.ts";
 import { flushNotices } from "./notices.ts";
 import { type V2, v2Notes } from "./state.ts";
@@ -76,7 +76,10 @@ export async function onContext(v2: V2, request: SessionHooks["context"]): Promi
 
   const needless = messages.findLast((message) => !markOf(message))?.role === "assistant" && !!markOf(messages.at(-1));
   const plan = await bridge.beforeRequest(sessionID, { agent, needless });
-  if (plan.kind === "halt") return void await ctx.session.interrupt({ sessionID });
+  if (plan.kind === "halt") {
+    await noteHalt(v2, request).finally(() => ctx.session.interrupt({ sessionID }));
+    return;
+  }
   const { fork } = notes;
   notes.fork = undefined;
   notes.awaitsIdle = true;
