@@ -27,10 +27,17 @@ export {
 } from "./src/hooks/start.ts";
 export type * from "./src/runtime/ports.ts";
 export { createRuntime } from "./src/runtime/start.ts";
-export { HOOK_EVENTS, type HookEvent } from "./src/claude/mod.ts";
+export { type Effort, HOOK_EVENTS, type HookEvent } from "./src/claude/mod.ts";
 export { loadSetup } from "./src/setup/start.ts";
 export type * from "./src/setup/types.ts";
 
-/** The plugin that needs no options. It takes those of its entry in OpenCode's config. */
+/**
+ * The plugin that needs no options. It takes those of its entry in OpenCode's config.
+ *
+ * @example A file in `.opencode/plugins/`
+ * ```ts
+ * export { default } from "@scope/claude-bridge";
+ * ```
+ */
 const plugin: OpenCodePlugin = createPlugin("claude-bridge", {});
 export default plugin;

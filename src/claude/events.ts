@@ -227,7 +227,17 @@ export const EVENTS: Readonly<Record<HookEvent, EventRow>> = {
   },
 };
 
-/** The events at which Claude Code runs hooks. */
+/**
+ * The events at which Claude Code runs hooks.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { HOOK_EVENTS } from "@scope/claude-bridge";
+ *
+ * assert.ok(HOOK_EVENTS.includes("PreToolUse"));
+ * ```
+ */
 export const HOOK_EVENTS: readonly HookEvent[] = Object.keys(EVENTS) as HookEvent[];
 
 /** The events whose hooks decide on a tool call. */

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { userCopy } from "../opencode/install/mod.ts";
 import { findProgram, type Runtime } from "../runtime/mod.ts";
 import { fieldsOf, findPlaces, readClaudeState, readJsonText, stringsOf } from "../setup/mod.ts";
-import type { Context } from "./context.ts";
+import type { Invocation } from "./context.ts";
 
 /** Rules and prompts name the companion's tools by this, as they did those of the server that it replaces. */
 export const COMPANION = "opencode-bridge";
@@ -25,25 +25,25 @@ export function commandLine({ platform }: Runtime, argv: string[]): string {
 
 /** The flags of `claude mcp` that name the companion's entry. */
 export const companionEntry = (
-  { flags }: Context,
+  { flags }: Invocation,
 ): string[] => ["--scope", flags.project ? "local" : "user", COMPANION];
 
 /** Whose server has the companion's name in Claude Code, if any has. */
-export function companionOwner({ runtime, directory, flags }: Context): "ours" | "other" | undefined {
+export function companionOwner({ runtime, directory, flags }: Invocation): "ours" | "other" | undefined {
   const state = readClaudeState({ runtime, diagnostics: [] }, findPlaces(runtime, directory));
   const entry = fieldsOf(flags.project ? state.project.mcpServers : state.servers)[COMPANION];
   if (entry) return stringsOf(fieldsOf(entry).args).includes(installedBin(runtime)) ? "ours" : "other";
 }
 
 /** Whether Claude Code starts the user's copy, in any project. */
-export function claudeUsesCopy({ runtime, directory }: Context): boolean {
+export function claudeUsesCopy({ runtime, directory }: Invocation): boolean {
   const reader = { runtime, diagnostics: [] };
   const { file } = readClaudeState(reader, findPlaces(runtime, directory));
   return !!readJsonText(reader, { kind: "settings", file })?.includes(JSON.stringify(installedBin(runtime)));
 }
 
 /** Runs `claude mcp`, which alone writes Claude Code's files. Where it cannot start, prints the line and gives false. */
-export async function claudeMcp({ runtime, terminal, directory }: Context, args: string[]): Promise<boolean> {
+export async function claudeMcp({ runtime, terminal, directory }: Invocation, args: string[]): Promise<boolean> {
   const line = commandLine(runtime, ["claude", "mcp", ...args]);
   const program = findProgram(runtime, "claude");
   const command = { cwd: directory, env: runtime.env, stdin: "", timeout: PATIENCE_MS };

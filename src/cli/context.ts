@@ -12,7 +12,7 @@ export interface Surroundings {
 }
 
 /** What a command is given. */
-export interface Context extends Surroundings {
+export interface Invocation extends Surroundings {
   flags: Record<string, string | boolean | undefined>;
   /** The arguments that are no flags. */
   words: string[];
@@ -23,7 +23,7 @@ export interface Context extends Surroundings {
 export type ExitCode = 0 | 1 | 2;
 
 /** A command. The message of whatever it throws is shown to the user, so it names the remedy. */
-export type Command = (context: Context) => Promise<ExitCode>;
+export type CliCommand = (context: Invocation) => Promise<ExitCode>;
 
 /** The arguments make no sense. */
 export class UsageError extends Error {}

@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
 import manifest from "../../deno.json" with { type: "json" };
 import type { Style } from "../report/mod.ts";
-import { type Context, type ExitCode, type Surroundings, UsageError } from "./context.ts";
-import { COMMANDS, helpOf, overview, type Usage } from "./usage.ts";
+import { type Invocation, type ExitCode, type Surroundings, UsageError } from "./context.ts";
+import { COMMANDS, helpOf, overview, type CommandUsage } from "./usage.ts";
 
 const CODES = { bold: 1, red: 31, green: 32, yellow: 33, gray: 90 };
 
@@ -11,7 +11,7 @@ function styleOf({ runtime: { env }, terminal }: Surroundings): Style {
   return (colour, text) => coloured ? `\x1b[${CODES[colour]}m${text}\x1b[0m` : text;
 }
 
-function readArguments(args: string[], usage: Usage): Pick<Context, "flags" | "words"> {
+function readArguments(args: string[], usage: CommandUsage): Pick<Invocation, "flags" | "words"> {
   const options = Object.fromEntries(
     Object.entries(usage.flags).map(([name, { value, short }]) => [
       name,

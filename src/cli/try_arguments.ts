@@ -3,7 +3,7 @@ import { EVENTS, HOOK_EVENTS, TOOLS } from "../claude/mod.ts";
 import type { Payload } from "../hooks/mod.ts";
 import { idsOfTool, OPENCODE_1 } from "../opencode/mod.ts";
 import { type Fields, fieldsOf, isFields, isString, type Places, resolveWritten } from "../setup/mod.ts";
-import { type Context, UsageError } from "./context.ts";
+import { type Invocation, UsageError } from "./context.ts";
 
 /** A caller may leave standard input open without meaning to write to it. */
 const HINT_MS = 1000;
@@ -27,7 +27,7 @@ function objectIn(text: string): Fields | undefined {
   }
 }
 
-async function pipedFields({ terminal }: Context): Promise<Fields> {
+async function pipedFields({ terminal }: Invocation): Promise<Fields> {
   const hint = setTimeout(() => terminal.printError(WAITING), HINT_MS);
   const text = (await terminal.piped().finally(() => clearTimeout(hint)))?.trim();
   const fields = text ? objectIn(text) : {};
@@ -57,7 +57,7 @@ function callFields(name: unknown, argument: string | undefined, given: Fields, 
 }
 
 /** Reads `[Event] [Tool] [argument]` and standard input. A tool by itself means PreToolUse. */
-export async function readTrial(context: Context, places: Places): Promise<Trial> {
+export async function readTrial(context: Invocation, places: Places): Promise<Trial> {
   const [first] = context.words;
   if (first === undefined) throw new UsageError('Name a tool or an event, as in: try Bash "git push".');
   const named = HOOK_EVENTS.find((name) => sameName(name, first));

@@ -1,7 +1,7 @@
-import type { Command } from "./context.ts";
+import type { CliCommand } from "./context.ts";
 
 /** How a command is called. */
-export interface Usage {
+export interface CommandUsage {
   summary: string;
   /** The arguments that are no flags, where it takes any. */
   words?: string;
@@ -10,11 +10,11 @@ export interface Usage {
   details: string;
   examples: string[];
   /** A command loads only its own code. */
-  load(): Promise<Command>;
+  load(): Promise<CliCommand>;
 }
 
 /** Every command, in the order of the help. */
-export const COMMANDS: Readonly<Record<string, Usage>> = {
+export const COMMANDS: Readonly<Record<string, CommandUsage>> = {
   install: {
     summary: "Register the bridge with OpenCode",
     flags: {
@@ -110,7 +110,7 @@ export function overview(): string {
 }
 
 /** The help of one command. */
-export function helpOf(name: string, { summary, words, flags, details, examples }: Usage): string {
+export function helpOf(name: string, { summary, words, flags, details, examples }: CommandUsage): string {
   const rows = Object.entries(flags).map(([flag, { about, value, short }]) => [
     `${short ? `-${short}, ` : ""}--${flag}${value ? ` ${value}` : ""}`,
     about,

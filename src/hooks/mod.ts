@@ -10,7 +10,6 @@ export { hookEnv, inheritedEnv } from "./environment.ts";
 export { sessionsFolder } from "./files.ts";
 export { hookArgv } from "./handlers/command.ts";
 export { listLacking, mayPostTo } from "./handlers/http.ts";
-export { fireHooks } from "./lazy.ts";
 export { runHooks } from "./run.ts";
 export { type Matcher, matcherSelects, type MatchTarget, parseMatcher, selectHooks } from "./select.ts";
 export * from "./start.ts";

@@ -10,6 +10,17 @@ async function yamlParser(): Promise<Runtime["parseYaml"]> {
 /**
  * The ports of the running process, on Node, Bun or Deno.
  *
+ * @example Collect the log
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { createRuntime } from "@scope/claude-bridge";
+ *
+ * const lines: string[] = [];
+ * const runtime = await createRuntime({ log: (level, message) => void lines.push(`${level}: ${message}`) });
+ * runtime.log("warn", "Careful");
+ * assert.deepEqual(lines, ["warn: Careful"]);
+ * ```
+ *
  * @param adapters Ports to use in place of the system's.
  */
 export async function createRuntime(adapters: Partial<Runtime> = {}): Promise<Runtime> {

@@ -59,6 +59,20 @@ function openPlugins(loading: Loading, files: SettingsFile[], loose: FolderPlugi
  * Reads everything that Claude Code would load in a folder. It writes nothing and runs nothing, and every problem
  * with a file becomes a diagnostic.
  *
+ * @example List a user's agents
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { createRuntime, loadSetup } from "@scope/claude-bridge";
+ *
+ * const home = await Deno.makeTempDir();
+ * const runtime = await createRuntime({ env: { HOME: home } });
+ * runtime.fs.writeText(`${home}/.claude/agents/critic.md`, "---\nname: critic\ndescription: Finds faults\n---\nBe frank.");
+ *
+ * const { agents, diagnostics } = loadSetup(runtime, home);
+ * assert.deepEqual([agents.map(({ name }) => name), diagnostics], [["critic"], []]);
+ * runtime.fs.remove(home);
+ * ```
+ *
  * @param directory The folder in which the session starts.
  */
 export function loadSetup(

@@ -1,4 +1,4 @@
-import { type Env, pathsOf, shellCommand } from "../../runtime/mod.ts";
+import { type Env, pathsOf, shellCommand, variableName } from "../../runtime/mod.ts";
 import { type BridgeState, rootOf, type Session } from "../session/state.ts";
 
 const SOURCING_MS = 10_000;
@@ -17,11 +17,8 @@ async function exported({ runtime, setup }: BridgeState, files: string[], env: E
 
 /** Settings `env` with the plugins' `bin` folders on the PATH. Windows spells that `Path`, and must not get both. */
 function withPluginPrograms({ runtime, setup }: BridgeState, base: Env): Record<string, string> {
-  const isPath = (name: string) => (runtime.platform === "win32" ? name.toUpperCase() : name) === "PATH";
-  const entries = Object.entries(setup.settings.env);
-  const env = Object.fromEntries(entries.filter(([name]) => !isPath(name)));
-  const name = Object.keys(base).find(isPath) ?? "PATH";
-  const own = entries.findLast(([name]) => isPath(name))?.[1];
+  const { [variableName(runtime, setup.settings.env, "PATH")]: own, ...env } = setup.settings.env;
+  const name = variableName(runtime, base, "PATH");
   const bins = setup.plugins.flatMap(({ bin }) => bin ?? []);
   if (own !== undefined || bins.length > 0) {
     env[name] = [own ?? base[name] ?? [], bins].flat().join(pathsOf(runtime).delimiter);

@@ -13,7 +13,7 @@ import { OPENCODE_1 } from "../../opencode/mod.ts";
 import { createReport, hookTitle, shortener } from "../../report/mod.ts";
 import { findProgram, type Runtime } from "../../runtime/mod.ts";
 import { describeHandler, kindAt, type Setup } from "../../setup/mod.ts";
-import type { Command } from "../context.ts";
+import type { CliCommand } from "../context.ts";
 import { pluginText, readmeText } from "../converted.ts";
 
 /** A clone may have another name, so an earlier plugin file keeps its own. */
@@ -48,7 +48,7 @@ async function ignoredByGit(runtime: Runtime, cwd: string, files: string[]): Pro
 }
 
 /** Writes a plugin, with its engine and a README, that runs the repository's hooks for everyone who clones it. */
-export const convert: Command = async (context) => {
+export const convert: CliCommand = async (context) => {
   const { runtime, terminal: { print }, directory, flags, style } = context;
   const setup = loadRegistered(runtime, directory, ["repository"]);
   const { project } = setup.places;

@@ -22,7 +22,7 @@ import {
 } from "../../report/mod.ts";
 import type { Runtime } from "../../runtime/mod.ts";
 import { kindAt, loadMemory } from "../../setup/mod.ts";
-import { type Command, type Context, UsageError } from "../context.ts";
+import { type CliCommand, type Invocation, UsageError } from "../context.ts";
 
 const NO_OPENCODE = doubt(
   "No OpenCode on the PATH tells its version, so this report assumes OpenCode 1.",
@@ -49,7 +49,7 @@ const SERVICE: Explanation = {
 
 /** The OpenCode that the flag names, or else the installed one. */
 async function judgedFor(
-  { runtime, flags: { opencode } }: Context,
+  { runtime, flags: { opencode } }: Invocation,
 ): Promise<{ profile: OpenCodeProfile; version: string } | undefined> {
   if (opencode === undefined) {
     const installed = await installedOpenCode(runtime);
@@ -91,7 +91,7 @@ function installation(runtime: Runtime, { configs, registered }: Survey, profile
 }
 
 /** Reports what the plugin would load here, and how each item would fare. */
-export const doctor: Command = async (context) => {
+export const doctor: CliCommand = async (context) => {
   const { runtime, terminal, directory, flags, style } = context;
   const installed = await judgedFor(context);
   const profile = installed?.profile ?? OPENCODE_1;

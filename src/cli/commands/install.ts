@@ -17,9 +17,9 @@ import { shortener } from "../../report/mod.ts";
 import { findProgram } from "../../runtime/mod.ts";
 import { findPlaces, realOr } from "../../setup/mod.ts";
 import { claudeMcp, commandLine, COMPANION, companionEntry, companionOwner, installedCommand } from "../claude.ts";
-import { type Command, type Context, type ExitCode, UsageError } from "../context.ts";
+import { type CliCommand, type Invocation, type ExitCode, UsageError } from "../context.ts";
 
-async function installCompanion(context: Context): Promise<ExitCode> {
+async function installCompanion(context: Invocation): Promise<ExitCode> {
   const { runtime, terminal } = context;
   const entry = companionEntry(context);
   const owner = companionOwner(context);
@@ -36,14 +36,14 @@ async function installCompanion(context: Context): Promise<ExitCode> {
 }
 
 /** The scope that the flags choose. */
-export function chosenScope({ runtime, directory, flags }: Context, layout = EITHER_LAYOUT): InstallScope {
+export function chosenScope({ runtime, directory, flags }: Invocation, layout = EITHER_LAYOUT): InstallScope {
   if (!flags.project) return userScope(runtime, layout);
   const { root } = findPlaces(runtime, directory);
   if (root === realOr(runtime, runtime.home)) throw new UsageError("--project needs a project, not your home folder.");
   return projectScope(runtime, root, layout);
 }
 
-function writeProjectCopy(context: Context, copy: string): boolean {
+function writeProjectCopy(context: Invocation, copy: string): boolean {
   const files = projectFiles(context, copy);
   const [edited] = editedFiles(context.runtime, copy, files);
   if (edited) throw new Error(`${edited} is not as claude-bridge wrote it. Move it away. Nothing was changed.`);
@@ -51,7 +51,7 @@ function writeProjectCopy(context: Context, copy: string): boolean {
 }
 
 /** Copies the bridge to where it will stay, and names that copy in OpenCode's config. */
-export const install: Command = async (context) => {
+export const install: CliCommand = async (context) => {
   const { runtime, terminal: { print }, directory, flags } = context;
   const installed = await installedOpenCode(runtime);
   requireRecent(installed, "Nothing was changed.");

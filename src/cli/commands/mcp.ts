@@ -1,8 +1,8 @@
 import { serveCompanion } from "../../companion/mod.ts";
-import type { Command } from "../context.ts";
+import type { CliCommand } from "../context.ts";
 
 /** Serves the companion until its client leaves. */
-export const mcp: Command = async ({ runtime, directory }) => {
+export const mcp: CliCommand = async ({ runtime, directory }) => {
   await serveCompanion(runtime, directory);
   return 0;
 };

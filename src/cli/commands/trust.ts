@@ -3,7 +3,7 @@ import { trustOffer } from "../../report/mod.ts";
 import type { Runtime } from "../../runtime/mod.ts";
 import { grantTrust, revokeTrust, type Setup } from "../../setup/mod.ts";
 import { printable } from "../../text/mod.ts";
-import type { Command, Context, ExitCode } from "../context.ts";
+import type { CliCommand, Invocation, ExitCode } from "../context.ts";
 
 const STILL_TRUSTED = {
   home: "it is your home folder",
@@ -20,7 +20,7 @@ function load(runtime: Runtime, directory: string): Setup {
     .setup;
 }
 
-async function revoke(context: Context, { places, servers }: Setup): Promise<ExitCode> {
+async function revoke(context: Invocation, { places, servers }: Setup): Promise<ExitCode> {
   const { print } = context.terminal;
   const folder = printable(places.checkout);
   const wasRecorded = await revokeTrust(context.runtime, places);
@@ -36,7 +36,7 @@ async function revoke(context: Context, { places, servers }: Setup): Promise<Exi
 }
 
 /** Shows what waits for trust or approval, asks, and records the answer. */
-export const trust: Command = async (context) => {
+export const trust: CliCommand = async (context) => {
   const { runtime, terminal, flags, style } = context;
   const setup = load(context.runtime, context.directory);
   if (flags.revoke) return revoke(context, setup);

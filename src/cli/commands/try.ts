@@ -10,14 +10,14 @@ import { checkTrigger, describeDiagnostic, hookTitle, hookTrigger, isFixable, sh
 import { collectSecrets, type Env, withoutSecrets } from "../../runtime/mod.ts";
 import { fieldsOf, isString } from "../../setup/mod.ts";
 import { counted } from "../../text/mod.ts";
-import type { Command, Context } from "../context.ts";
+import type { CliCommand, Invocation } from "../context.ts";
 import { readTrial, type Trial } from "../try_arguments.ts";
 
 const LONGEST_ANSWER = 2000;
 const COLOURS = { deny: "red", block: "red", ask: "yellow", allow: "green" } as const;
 
 /** One `try` in progress. */
-interface Attempt extends Context, Loaded, Trial {
+interface Attempt extends Invocation, Loaded, Trial {
   survey: Survey;
   folder: Folder;
   signal: AbortSignal;
@@ -138,7 +138,7 @@ function secretValues(env: Env): string[] {
 }
 
 /** Runs the hooks of a call or an event, never the tool, and prints the verdict. */
-export const tryOut: Command = async (context) => {
+export const tryOut: CliCommand = async (context) => {
   const { runtime, terminal, directory, style } = context;
   const survey = surveyOpenCode(runtime, directory);
   const trial = await readTrial(context, survey.places);

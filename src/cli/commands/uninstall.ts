@@ -12,11 +12,11 @@ import {
 } from "../../opencode/install/mod.ts";
 import { shortener } from "../../report/mod.ts";
 import { claudeMcp, claudeUsesCopy, COMPANION, companionEntry, companionOwner } from "../claude.ts";
-import type { Command, Context } from "../context.ts";
+import type { CliCommand, Invocation } from "../context.ts";
 import { chosenScope } from "./install.ts";
 
 /** Takes the bridge out of a scope's configs, and gives those that had it. */
-function unregister({ runtime }: Context, scope: InstallScope): string[] {
+function unregister({ runtime }: Invocation, scope: InstallScope): string[] {
   const { root, copy } = scope;
   const edits = planRemoval(runtime, scope);
   if (root) requireInside(runtime, root, [copy, ...edits.map(({ file }) => file)]);
@@ -27,7 +27,7 @@ function unregister({ runtime }: Context, scope: InstallScope): string[] {
   return edits.map(({ file }) => file);
 }
 
-async function unregisterCompanion(context: Context): Promise<void> {
+async function unregisterCompanion(context: Invocation): Promise<void> {
   const { print } = context.terminal;
   if (companionOwner(context) !== "ours") print("Claude Code does not have the companion.");
   else if (await claudeMcp(context, ["remove", ...companionEntry(context)])) {
@@ -36,7 +36,7 @@ async function unregisterCompanion(context: Context): Promise<void> {
 }
 
 /** Says where copies of conversations remain. They are the user's to delete. */
-function keptConversations({ runtime }: Context): string[] {
+function keptConversations({ runtime }: Invocation): string[] {
   const folders = {
     [sessionsFolder(runtime)]: "transcripts for hooks and the status line",
     [storePath(runtime, "sessions")]: "the companion's consultations",
@@ -54,7 +54,7 @@ function keptConversations({ runtime }: Context): string[] {
 }
 
 /** Removes the bridge's entry, and its copy unless something else uses that. */
-export const uninstall: Command = async (context) => {
+export const uninstall: CliCommand = async (context) => {
   const { runtime, terminal, directory, flags } = context;
   const short = shortener({ project: directory, home: runtime.home });
   const say = (text: string) => terminal.print(short(text));

@@ -42,7 +42,10 @@ export function createPlugin(id: string, registration: Registration, adapters: P
 /**
  * Creates the plugin with options.
  *
- * ```ts ignore
+ * @example A file in `.opencode/plugins/`
+ * ```ts
+ * import { createClaudeBridge } from "@scope/claude-bridge";
+ *
  * const bridge = createClaudeBridge({ sources: [{ dir: ".claude" }] });
  * export const MyBridge = bridge; // OpenCode 1
  * export default bridge.plugin; // OpenCode 1 and 2
@@ -56,7 +59,16 @@ export function createClaudeBridge(options: BridgeOptions = {}, adapters: Partia
   return Object.assign((input: unknown, more?: BridgeOptions) => plugin.server(input, more), { plugin });
 }
 
-/** The plugin that `claude-bridge convert` writes: the repository's own hooks, and nothing else of the setup. */
+/**
+ * The plugin that `claude-bridge convert` writes: the repository's own hooks, and nothing else of the setup.
+ *
+ * @example A file in `.opencode/plugins/`
+ * ```ts
+ * import { createRepositoryHooks } from "@scope/claude-bridge";
+ *
+ * export default createRepositoryHooks();
+ * ```
+ */
 export function createRepositoryHooks(): OpenCodePlugin {
   return createPlugin("claude-bridge-repository-hooks", "repository");
 }

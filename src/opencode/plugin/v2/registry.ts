@@ -1,6 +1,6 @@
-import { sep } from "node:path";
 import { createCatalogue, type Folder, type Loaded, type Taken } from "../../../catalogue/mod.ts";
 import { logProblems } from "../../../report/start.ts";
+import { isClaudeSkill } from "../../taken.ts";
 import { runHeaderHelpers } from "../servers.ts";
 import type { V2Context } from "./api.ts";
 import * as editors from "./editors.ts";
@@ -16,17 +16,16 @@ export interface Registry {
   update(loaded: Loaded): Promise<void>;
 }
 
-const CLAUDE_SKILLS = `${sep}.claude${sep}skills${sep}`;
-
 /** The names of what OpenCode has that we did not give it. */
-async function namesInUse(ctx: V2Context, { catalogue, setup }: Loaded): Promise<Taken> {
+async function namesInUse(ctx: V2Context, { runtime, loaded: { catalogue, setup } }: Folder): Promise<Taken> {
   const [agents, commands, skills] = await Promise.all([ctx.agent.list(), ctx.command.list(), ctx.skill.list()]);
   const files = new Set(setup.skills.map(({ file }) => file));
   const isOurAgent = ({ id, system, description }: typeof agents.data[number]) =>
     (system ?? "") === catalogue.agents.get(id)?.prompt && description === catalogue.agents.get(id)?.description;
   const isUsersCommand = ({ name, description }: typeof commands.data[number]) =>
     name !== "init" && name !== "review" && description !== catalogue.commands.get(name)?.description;
-  const isUsersSkill = ({ path }: typeof skills.data[number]) => !files.has(path) && !path.includes(CLAUDE_SKILLS);
+  const isUsersSkill = ({ path }: typeof skills.data[number]) =>
+    !files.has(path) && !isClaudeSkill(runtime, setup.places, { path, real: runtime.fs.realPath(path) ?? path });
   return {
     agents: new Set(agents.data.filter((agent) => !isOurAgent(agent)).map(({ id }) => id)),
     commands: new Set(commands.data.filter(isUsersCommand).map(({ name }) => name)),
@@ -50,7 +49,7 @@ export async function createRegistry(ctx: V2Context, folder: Folder): Promise<Re
     ]);
 
   async function complete(): Promise<void> {
-    folder.taken = { ...await namesInUse(ctx, folder.loaded), servers: ownServers };
+    folder.taken = { ...await namesInUse(ctx, folder), servers: ownServers };
     const { setup } = folder.loaded;
     folder.loaded = { setup, catalogue: createCatalogue(setup, folder.taken) };
     logProblems(runtime, folder.loaded);

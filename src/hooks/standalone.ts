@@ -10,7 +10,7 @@ import type { FireOptions, Firing, Payload } from "./types.ts";
 import { foldVerdicts } from "./verdict.ts";
 
 /** Fires one event outside any session. */
-export async function fireHooks(
+export async function fireStandalone(
   runtime: Runtime,
   setup: Setup,
   payload: Payload,
