@@ -3,4 +3,5 @@
  *
  * @module
  */
+export type { News } from "./host.ts";
 export { PROVIDED_TOOLS } from "./tools/provided.ts";

@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
 import manifest from "../../deno.json" with { type: "json" };
 import type { Style } from "../report/mod.ts";
-import { type Invocation, type ExitCode, type Surroundings, UsageError } from "./context.ts";
-import { COMMANDS, helpOf, overview, type CommandUsage } from "./usage.ts";
+import { type ExitCode, type Invocation, type Surroundings, UsageError } from "./context.ts";
+import { COMMANDS, type CommandUsage, helpOf, overview } from "./usage.ts";
 
 const CODES = { bold: 1, red: 31, green: 32, yellow: 33, gray: 90 };
 

@@ -1,7 +1,5 @@
-import type { Env, Runtime } from "../runtime/ports.ts";
 import { keepWarm, type Launch, type WarmServer } from "../opencode/client/mod.ts";
-import { secretsOnDisk } from "../runtime/credentials.ts";
-import { collectSecrets, type Secrets, secretsIn } from "../runtime/secrets.ts";
+import { collectSecrets, type Env, type Runtime, type Secrets, secretsIn, secretsOnDisk } from "../runtime/mod.ts";
 import { guardFingerprint } from "./guards.ts";
 
 const LONGEST_SECONDS = 86_400;

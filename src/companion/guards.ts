@@ -1,5 +1,5 @@
 import { describeDiagnostic } from "../report/mod.ts";
-import type { Runtime } from "../runtime/ports.ts";
+import type { Runtime } from "../runtime/mod.ts";
 import { type Diagnostic, loadSetup, type Setup, type SetupOptions } from "../setup/mod.ts";
 
 /** Loads rules and hooks, without the folder's agents and skills, which a consultation does not use. */

@@ -3,11 +3,11 @@ import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/proto
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
 import manifest from "../../deno.json" with { type: "json" };
+import { launcher } from "../opencode/client/mod.ts";
 import { nodeLoopback } from "../runtime/loopback.ts";
-import type { Runtime } from "../runtime/ports.ts";
+import type { Runtime } from "../runtime/mod.ts";
 import { stdioTransport } from "../runtime/stdio.ts";
 import { type Companion, createCompanion, type McpCall, readOptions } from "./companion.ts";
-import { launcher } from "../opencode/client/mod.ts";
 import { CONSULTING_TOOLS } from "./tools/consulting.ts";
 import { SESSION_TOOLS } from "./tools/sessions.ts";
 import { SETTINGS_TOOLS } from "./tools/settings.ts";

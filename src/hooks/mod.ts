@@ -3,8 +3,6 @@
  *
  * @module
  */
-export { EVENTS } from "./../claude/events.ts";
-export { createTranscript } from "./../transcript/writer.ts";
 export { abridged, describeHook, summarizeRun } from "./describe.ts";
 export { hookEnv, inheritedEnv } from "./environment.ts";
 export { sessionsFolder } from "./files.ts";

@@ -38,10 +38,15 @@ function declaredName(runtime: Runtime, { path }: Found): string | undefined {
 const pathName = ({ names }: Found) => names.join("/").slice(0, -".md".length);
 
 /** Whether a skill's file is one of Claude's, which users often link to or from OpenCode's folders. */
-export function isClaudeSkill({ fs }: Runtime, { config, folders }: Places, { path, real }: Pick<Found, "path" | "real">): boolean {
+export function isClaudeSkill(
+  { fs }: Runtime,
+  { config, folders }: Places,
+  { path, real }: Pick<Found, "path" | "real">,
+): boolean {
   const twins = [config, ...folders.map((folder) => join(folder, ".claude"))]
     .map((folder) => join(folder, "skills", basename(dirname(path)), SKILL_FILE));
-  return [path, real].some((each) => each.includes(`${sep}.claude${sep}`)) || twins.some((twin) => fs.realPath(twin) === real);
+  return [path, real].some((each) => each.includes(`${sep}.claude${sep}`)) ||
+    twins.some((twin) => fs.realPath(twin) === real);
 }
 
 /** The skills of a folder, where paths name them: a loose file at the top, or a folder that no other skill holds. */

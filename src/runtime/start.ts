@@ -6,7 +6,6 @@
 export { fileLog } from "./file_log.ts";
 export { xdgFolder } from "./folders.ts";
 export { withLock } from "./lock.ts";
-export { nodeFileSystem } from "./node_fs.ts";
 export type { FileSystem, Log, Runtime } from "./ports.ts";
 export { withoutSecrets } from "./secrets.ts";
 export { gitBash, shellCommand } from "./shell.ts";

@@ -7,11 +7,12 @@
  *
  * @module
  */
-export { HOOK_EVENTS } from "./../claude/events.ts";
 export { readClaudeState } from "./claude_state.ts";
 export { type Reader, readJson, readJsonText } from "./files.ts";
+export { jsonFault } from "./json_fault.ts";
 export { loadMemory } from "./memory.ts";
 export { globMatcher, globsOf } from "./memory/globs.ts";
+export { isHarmlessLink } from "./paths.ts";
 export { realOr } from "./places.ts";
 export { parseRule, patternFlaw } from "./rule.ts";
 export { localSettingsFile, saveAllowRules } from "./settings/saving.ts";
@@ -23,4 +24,3 @@ export { isFields } from "./values.ts";
 export { pathVariables, pluginVariables } from "./variables.ts";
 export { describeHandler, describePowers, describeServer } from "./waiting.ts";
 export { entriesIfAny } from "./walk.ts";
-export { isHarmlessLink } from "./paths.ts";

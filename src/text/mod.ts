@@ -8,3 +8,4 @@ export { markdownBlocks } from "./markdown.ts";
 export { boundedRegExp } from "./regexp.ts";
 export * from "./start.ts";
 export { matchesPieces } from "./wildcard.ts";
+export { counted } from "./wording.ts";

@@ -7,4 +7,4 @@ export { mentionsIn, proseOfPieces, splitPieces } from "./body_markup.ts";
 export { shortHash } from "./hash.ts";
 export { slipFor } from "./slips.ts";
 export { matchesWildcard } from "./wildcard.ts";
-export { counted, printable } from "./wording.ts";
+export { printable } from "./wording.ts";

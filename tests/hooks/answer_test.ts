@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { readAnswer } from "../../src/hooks/answer.ts";
-import { describeHook, EVENTS, foldVerdicts, matcherSelects, parseMatcher, silence } from "../../src/hooks/mod.ts";
+import { EVENTS } from "../../src/claude/mod.ts";
+import { describeHook, foldVerdicts, matcherSelects, parseMatcher, silence } from "../../src/hooks/mod.ts";
 
 const hook = (command = "guard.sh", more = {}) => ({ handler: { type: "command", command }, ...more });
 const own = (hookEventName, fields) => JSON.stringify({ hookSpecificOutput: { hookEventName, ...fields } });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { chmodSync, existsSync, readFileSync, statSync } from "node:fs";
 import { fireHooks, loadSetup } from "../../mod.ts";
-import { createTranscript } from "../../src/hooks/mod.ts";
+import { createTranscript } from "../../src/transcript/mod.ts";
 import { eventually, project, says, settings } from "../project.ts";
 
 const bash = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "ls" } };

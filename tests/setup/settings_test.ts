@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { HOOK_EVENTS, parseRule } from "../../src/setup/mod.ts";
+import { HOOK_EVENTS } from "../../src/claude/mod.ts";
+import { parseRule } from "../../src/setup/mod.ts";
 import { causes, commands, hook, md, plain, setupOf } from "./world.ts";
 
 const USER = "~/.claude/settings.json";

@@ -17,7 +17,7 @@ import { shortener } from "../../report/mod.ts";
 import { findProgram } from "../../runtime/mod.ts";
 import { findPlaces, realOr } from "../../setup/mod.ts";
 import { claudeMcp, commandLine, COMPANION, companionEntry, companionOwner, installedCommand } from "../claude.ts";
-import { type CliCommand, type Invocation, type ExitCode, UsageError } from "../context.ts";
+import { type CliCommand, type ExitCode, type Invocation, UsageError } from "../context.ts";
 
 async function installCompanion(context: Invocation): Promise<ExitCode> {
   const { runtime, terminal } = context;

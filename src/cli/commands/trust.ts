@@ -3,7 +3,7 @@ import { trustOffer } from "../../report/mod.ts";
 import type { Runtime } from "../../runtime/mod.ts";
 import { grantTrust, revokeTrust, type Setup } from "../../setup/mod.ts";
 import { printable } from "../../text/mod.ts";
-import type { CliCommand, Invocation, ExitCode } from "../context.ts";
+import type { CliCommand, ExitCode, Invocation } from "../context.ts";
 
 const STILL_TRUSTED = {
   home: "it is your home folder",

@@ -1,7 +1,7 @@
-import { withLock } from "../../runtime/lock.ts";
+import type { ModelReply, ReadyServer } from "../../opencode/client/mod.ts";
+import { withLock } from "../../runtime/mod.ts";
 import type { Companion, McpCall } from "../companion.ts";
 import type { Attachment } from "../input/attachments.ts";
-import type { ModelReply, ReadyServer } from "../../opencode/client/mod.ts";
 import { readDefaults } from "../store/defaults.ts";
 import { storeLock } from "../store/files.ts";
 import {

@@ -1,6 +1,6 @@
+import { counted } from "../../text/mod.ts";
 import type { Attachment } from "../input/attachments.ts";
 import { CHUNKING, type Excerpt, splitIntoChunks, whole } from "../input/chunks.ts";
-import { counted } from "../../text/mod.ts";
 import { CALL_LIMITS } from "../input/limits.ts";
 
 /** Files of more characters are cut up however few their lines. */

@@ -1,6 +1,6 @@
+import { counted } from "../../text/mod.ts";
 import { type Attachment, totalLines } from "../input/attachments.ts";
 import type { Excerpt } from "../input/chunks.ts";
-import { counted } from "../../text/mod.ts";
 import type { SavedMessage } from "../store/sessions.ts";
 
 /** The most characters of a transcript that a new OpenCode session is told. */

@@ -1,5 +1,5 @@
-import type { Companion, McpCall } from "../companion.ts";
 import type { ModelReply, ReadyServer, TurnSettings } from "../../opencode/client/mod.ts";
+import type { Companion, McpCall } from "../companion.ts";
 
 const WATCH_MS = 250;
 /** OpenCode retries a failing provider for a long time. We stop at this many failures, or at a longer pause. */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { z } from "zod";
-import type { Runtime } from "../../runtime/ports.ts";
-import { jsonFault } from "../../setup/json_fault.ts";
+import type { Runtime } from "../../runtime/mod.ts";
+import { jsonFault } from "../../setup/mod.ts";
 
 /** A path in `~/.opencode-bridge`. */
 export function storePath({ home }: Runtime, ...names: string[]): string {

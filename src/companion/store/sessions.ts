@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { withLock } from "../../runtime/lock.ts";
-import type { Runtime } from "../../runtime/ports.ts";
+import { type Runtime, withLock } from "../../runtime/mod.ts";
 import { BUILT_IN_DEFAULTS, type Consultant } from "./defaults.ts";
 import { readStored, storeLock, storePath, writeStored } from "./files.ts";
 

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { resolveWritten } from "../../setup/paths.ts";
+import { resolveWritten } from "../../setup/mod.ts";
+import { counted } from "../../text/mod.ts";
 import type { Companion, McpCall } from "../companion.ts";
 import { consult } from "../consult/conversation.ts";
 import { askPanel } from "../consult/panel.ts";
 import { paragraphs } from "../consult/prompts.ts";
 import { inlineCode, readAttachments, totalLines } from "../input/attachments.ts";
-import { counted } from "../../text/mod.ts";
 import { CALL_LIMITS } from "../input/limits.ts";
 import { pathsToReview } from "../input/review_target.ts";
 import { type CompanionTool, defineTool, NAME_PARAMETER, TOOL_EFFECTS } from "./tool.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { counted } from "../../text/mod.ts";
 import type { Companion } from "../companion.ts";
 import { checkChanges } from "../consult/names.ts";
 import { paragraphs } from "../consult/prompts.ts";
-import { counted } from "../../text/mod.ts";
 import { type Consultant, readDefaults } from "../store/defaults.ts";
 import {
   archiveSession,

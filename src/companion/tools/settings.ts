@@ -1,9 +1,9 @@
+import { type ReadyServer, splitModel } from "../../opencode/client/mod.ts";
+import { counted } from "../../text/mod.ts";
 import type { Companion, McpCall } from "../companion.ts";
 import { accessFor, type ToolAccess } from "../consult/access.ts";
 import { checkChanges, pickNamed, resolveNames } from "../consult/names.ts";
 import { whyUnguarded } from "../guards.ts";
-import { counted } from "../../text/mod.ts";
-import { type ReadyServer, splitModel } from "../../opencode/client/mod.ts";
 import { type Consultant, CONSULTANT_KEYS, DEFAULT_VARIABLES, readDefaults, saveDefaults } from "../store/defaults.ts";
 import { changeSession, sessionIds } from "../store/sessions.ts";
 import { chosenId, describeConsultant } from "./sessions.ts";

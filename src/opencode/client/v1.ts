@@ -1,6 +1,6 @@
 import type * as Sdk from "@opencode-ai/sdk/v2/types";
+import { secretsIn } from "../../runtime/mod.ts";
 import { ASK_TOOL } from "../plugin/v1/api.ts";
-import { secretsIn } from "../../runtime/secrets.ts";
 import { type ServerApi, splitModel } from "./api.ts";
 import type { JsonClient } from "./http.ts";
 

@@ -1,5 +1,5 @@
 import type * as Sdk from "@opencode/client";
-import { secretsIn } from "../../runtime/secrets.ts";
+import { secretsIn } from "../../runtime/mod.ts";
 import type { HostRule } from "../tools/rules.ts";
 import { type ServerApi, splitModel, type TurnSettings } from "./api.ts";
 import type { JsonClient } from "./http.ts";

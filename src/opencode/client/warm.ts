@@ -1,4 +1,4 @@
-import type { Secrets } from "../../runtime/secrets.ts";
+import type { Secrets } from "../../runtime/mod.ts";
 import type { ModelList, OfferedAgent } from "./api.ts";
 import type { Launch, LaunchedServer } from "./launch.ts";
 

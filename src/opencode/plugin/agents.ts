@@ -1,5 +1,5 @@
-import { EFFORTS } from "../../claude/mod.ts";
 import type { Loaded } from "../../catalogue/mod.ts";
+import { EFFORTS } from "../../claude/mod.ts";
 import type { Agent } from "../../setup/mod.ts";
 
 const COLOURS = new Map(Object.entries({

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { TuiPluginApi } from "@opencode-ai/plugin/tui";
-import { nodeFileSystem } from "../../../runtime/start.ts";
+import { nodeFileSystem } from "../../../runtime/mod.ts";
 import { eventOfPacket, packetOfEvent, type ServiceReply, type V1Packet } from "../channel.ts";
 import type { Canvas } from "./canvas.ts";
 import { outranking, type Scene, sceneOfReplies, type TerminalUi } from "./ui.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { News, StatusOutput } from "../../../bridge/mod.ts";
-import { counted } from "../../../text/start.ts";
+import { counted } from "../../../text/mod.ts";
 import { type AskBridge, offerTrust, showPanel } from "./dialogs.ts";
 import { cutRow, rowsOfOutput, type Span, wrapLine } from "./spans.ts";
 import type { Scene, TerminalUi } from "./ui.ts";

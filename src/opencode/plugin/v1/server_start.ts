@@ -1,7 +1,7 @@
 // OpenCode 1 has one time limit for a server's start and for its calls, and answers no prompt until every server has
 // started or failed. So its own attempt is kept short, or skipped, and we ask for the real one in the background.
 import type { Folder } from "../../../catalogue/mod.ts";
-import type { Runtime } from "../../../runtime/start.ts";
+import type { Runtime } from "../../../runtime/mod.ts";
 import { noteStarting, type StartingServers, type TimeLimits, timeLimitsOf, waitBriefly } from "../servers.ts";
 import { type Client, type Config, request } from "./api.ts";
 

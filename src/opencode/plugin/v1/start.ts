@@ -6,9 +6,9 @@ import { createRuntime, type Log, type Runtime } from "../../../runtime/start.ts
 import type { Fields } from "../../../setup/mod.ts";
 import { OPENCODE_1, skillInput } from "../../profile.ts";
 import { takenNames } from "../../taken.ts";
+import { withModelFields } from "../agents.ts";
 import { packetOfEvent } from "../channel.ts";
 import { confirmToCompanion, type PluginCopy, reportUnusedAdapters, sharedByCopies } from "../copies.ts";
-import { withModelFields } from "../agents.ts";
 import { runHeaderHelpers } from "../servers.ts";
 import { ASK_TOOL, type Client, type Config } from "./api.ts";
 import { applyToConfig } from "./config.ts";

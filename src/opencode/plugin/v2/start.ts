@@ -1,5 +1,4 @@
-import type { News } from "../../../bridge/mod.ts";
-import { PROVIDED_TOOLS } from "../../../bridge/start.ts";
+import { type News, PROVIDED_TOOLS } from "../../../bridge/start.ts";
 import {
   type Folder,
   loadFolder,
