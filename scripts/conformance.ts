@@ -79,11 +79,14 @@ function summarise(title: string, verdicts: Verdict[]): Tally {
   return { passed: passed.length, failed: failed.length, skipped: differs.length + skipped.length };
 }
 
-/** Replaces the results of one host on one wire, and keeps the others. */
+/** Replaces the results of one host on one wire, and keeps the others. With paths, it renews only those cases. */
 function record(host: Host, wire: Wire, verdicts: Verdict[]): void {
   const runs = recordedRuns();
-  const cases = Object.fromEntries(verdicts.map(({ name, status }) => [name, status]));
-  (runs[host] ??= {})[wire] = { version: PROGRAMS[host].version, platform: Deno.build.os, cases };
+  const [version, earlier] = [PROGRAMS[host].version, runs[host]?.[wire]];
+  if (paths.length && earlier?.version !== version) throw new Error(`Record a run of every case on ${version} first`);
+  const renewed = Object.fromEntries(verdicts.map(({ name, status }) => [name, status]));
+  const cases = paths.length ? { ...earlier?.cases, ...renewed } : renewed;
+  (runs[host] ??= {})[wire] = { version, platform: Deno.build.os, cases };
   writeFileSync(RECORD, JSON.stringify(runs, null, 2) + "\n");
 }
 
@@ -96,7 +99,6 @@ const stale = knownDifferences().find((entry) =>
 if (stale) throw new Error(`A known difference names no case or no host: ${JSON.stringify(stale)}`);
 if (!files.length) throw new Error(`No cases in "${paths}"`);
 if (!(Number(flags.jobs) >= 1)) throw new Error(`--jobs takes a number from 1 up, not "${flags.jobs}"`);
-if (flags.record && paths.length) throw new Error("--record runs every case, so it takes no paths");
 if (hosts.includes("claude") && wires.some((wire) => wire !== "anthropic")) {
   throw new Error("Claude Code speaks only --wire anthropic");
 }

@@ -67,6 +67,8 @@ const PROVIDERS: Record<Wire, { id: string; model: string; npm?: string }> = {
 
 /** OpenCode compacts a conversation only when it knows the model's window. */
 const LIMIT = { context: 200_000, output: 8000 };
+/** It sends images only to a model that is known to take them. */
+const MODALITIES = { input: ["text", "image"], output: ["text"] };
 
 function provider(spec: Case, options: object): object {
   const { wire = "anthropic", opencodeModel } = spec;
@@ -79,7 +81,7 @@ function provider(spec: Case, options: object): object {
   // From GPT-5 on, a model gets a patch tool in place of these two.
   const needsEditTools = /"(Edit|Write)"/.test(JSON.stringify([spec.model, spec.expect]));
   const model = opencodeModel ?? (wire === "responses" && needsEditTools ? "gpt-4.1" : usual);
-  const unlisted = (npm || opencodeModel) && { npm, models: { [model]: { limit: LIMIT } } };
+  const unlisted = (npm || opencodeModel) && { npm, models: { [model]: { limit: LIMIT, modalities: MODALITIES } } };
   return { model: `${id}/${model}`, provider: { [id]: { options, ...unlisted } } };
 }
 

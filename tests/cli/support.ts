@@ -12,6 +12,7 @@ const BUILD = {
   "index.js": 'export * from "./plugin/chunk-1.js";',
   "plugin/chunk-1.js": "export default 1;",
   "tui.js": "export default 2;",
+  "outdated.js": "export default 3;",
   "cli.js": "#!/usr/bin/env node\n",
   "cli/chunk-1.js": "",
 };
