@@ -10,10 +10,14 @@ const ROOT = resolve(fileURLToPath(import.meta.url), "../../..");
 const NOTICES = "THIRD_PARTY_NOTICES.md";
 
 /**
- * The package's `main`, which only an OpenCode too old to read `exports` loads. Such a one calls every export as a
- * plugin, so it would fail on `index.js` without a word. Through this file, the session says that it is too old.
+ * The package's `main`: `index.js` with one more export. An OpenCode too old to read `exports` calls every export as a
+ * plugin, in the order of their names, until one fails. This one comes first, so the session can say that it is too old.
  */
-const OUTDATED_ENTRY = `import plugin from "./index.js";\nexport default (input) => plugin.server(input);\n`;
+const OUTDATED_ENTRY = `import plugin from "./index.js";
+export * from "./index.js";
+export const $first = (input) => plugin.server(input);
+export default plugin;
+`;
 
 /** @type {import("./bundle.js").Part[]} */
 const PARTS = [

@@ -4,7 +4,7 @@
  *
  * @module
  */
-import leven from "leven";
+import { slipFor } from "../text/start.ts";
 
 /** What becomes of a key in OpenCode. */
 export type Fate =
@@ -56,27 +56,9 @@ export const minorKey = (cause: string, remedy: string): KeyRow => ({
 /** The same row, for a key that restricts. */
 export const guarding = <Row extends KeyRow>(row: Row): Row => ({ ...row, guards: true });
 
-const lettersOf = (name: string) => name.toLowerCase().replace(/[-_. ]/g, "");
-const sorted = (letters: string) => [...letters].sort().join("");
-
-/** The name that a misspelt one most likely stands for, whatever its letter case and separators. */
-export function intendedName<Name extends string>(written: string, names: Iterable<Name>): Name | undefined {
-  const typed = lettersOf(written);
-  let best = { name: undefined as Name | undefined, distance: typed.length < 8 ? 2 : 3 };
-  for (const name of names) {
-    const letters = lettersOf(name);
-    // Slips seldom touch the first letter, while `books` and `hooks` are different words.
-    if (letters[0] !== typed[0] && typed.length < 8 || Math.abs(letters.length - typed.length) > 2) continue;
-    const edits = leven(typed, letters);
-    const distance = edits === 2 && sorted(typed) === sorted(letters) ? 1 : edits;
-    if (distance < best.distance) best = { name, distance };
-  }
-  return best.name;
-}
-
 /** The key of a table that an unknown one most likely stands for. */
 export function intendedKey(written: string, table: KeyTable): string | undefined {
   const keys = new Map<string, string>();
   for (const [key, { confusedWith = [] }] of table) for (const word of [key, ...confusedWith]) keys.set(word, key);
-  return keys.get(intendedName(written, keys.keys()) ?? "");
+  return keys.get(slipFor(written, keys.keys()) ?? "");
 }

@@ -17,7 +17,7 @@ export {
   type Support,
 } from "./events.ts";
 export { AGENT_FIELDS, COMMON_HANDLER_FIELDS, GROUP_FIELDS, HANDLER_FIELDS, SKILL_FIELDS } from "./fields.ts";
-export { intendedKey, intendedName, type KeyRow, type KeyTable, type ValueType } from "./keys.ts";
+export { intendedKey, type KeyRow, type KeyTable, type ValueType } from "./keys.ts";
 export { eventSupport, type Profile } from "./profile.ts";
 export { PERMISSION_SETTINGS, type SettingRow, SETTINGS } from "./settings.ts";
 export {

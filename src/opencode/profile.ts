@@ -100,7 +100,10 @@ export const idsOfTool = (name: string): string[] => TOOLS.filter((row) => row.n
 /** The same for the patch tool. */
 export const PATCH_IDS: readonly string[] = PATCH_TOOL;
 
-function toolsOf(column: 0 | 1): Pick<OpenCodeProfile, "tools" | "toolIds" | "toolAliases" | "patchTool"> {
+function toolsOf(
+  column: 0 | 1,
+  lacking?: ToolName,
+): Pick<OpenCodeProfile, "tools" | "toolIds" | "toolAliases" | "patchTool"> {
   const own = (names: Names) => typeof names === "string" ? names : names[column];
   const tools = TOOLS.map(({ name, id, action, fields = {} }) => ({
     name,
@@ -108,12 +111,13 @@ function toolsOf(column: 0 | 1): Pick<OpenCodeProfile, "tools" | "toolIds" | "to
     action: action ?? own(id),
     fields: Object.fromEntries(Object.entries(fields).map(([field, names]) => [field, own(names)])),
   }));
+  const toolIds = new Map<string, string>();
+  for (const { name, id } of tools) if (name !== lacking) toolIds.set(name, id);
+  // A provided tool keeps Claude's name, unless OpenCode has a name for it.
+  for (const { name } of PROVIDED_TOOLS) if (!toolIds.has(name)) toolIds.set(name, name);
   return {
     tools,
-    // A provided tool keeps Claude's name, unless OpenCode has a name for it.
-    toolIds: new Map(
-      [...tools, ...PROVIDED_TOOLS].map(({ name }) => [name, tools.find((tool) => tool.name === name)?.id ?? name]),
-    ),
+    toolIds,
     toolAliases: [...TOOLS.flatMap(({ id }) => id), ...PATCH_TOOL],
     patchTool: PATCH_TOOL[column],
   };
@@ -166,8 +170,7 @@ export const OPENCODE_2: OpenCodeProfile = {
   name: "OpenCode 2",
   major: 2,
   oldest: "2.2.5",
-  ...toolsOf(1),
-  toolIds: new Map([...toolsOf(1).toolIds].filter(([name]) => name !== "LSP")),
+  ...toolsOf(1, "LSP"),
   optionalTools: {},
   events: {
     SessionEnd: {

@@ -5,9 +5,9 @@ import {
   GUARD_EVENTS,
   HANDLER_FIELDS,
   HOOK_EVENTS,
-  intendedName,
   type KeyTable,
 } from "../../claude/mod.ts";
+import { slipFor } from "../../text/start.ts";
 import { report } from "../files.ts";
 import { reportIgnored } from "../ignored_keys.ts";
 import type { Loading } from "../progress.ts";
@@ -60,7 +60,7 @@ export function parseHooks(loading: Loading, block: unknown, origin: Origin, ski
   if (block && !isFields(block)) skip("hooks", '"hooks" is not a map of events.', "Key the hooks by event name.", true);
 
   for (const [event, groups] of Object.entries(fieldsOf(block))) {
-    const known = HOOK_EVENTS.find((name) => name === event) ?? intendedName(event, HOOK_EVENTS);
+    const known = HOOK_EVENTS.find((name) => name === event) ?? slipFor(event, HOOK_EVENTS);
     if (known !== event) {
       const remedy = known ? `Write ${known}.` : "Use one of Claude Code's event names.";
       skip(event, `There is no hook event named "${event}".`, remedy, !!eventRow(known ?? "")?.blocks);
