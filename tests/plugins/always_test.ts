@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
+import { nodeFileSystem } from "../../src/runtime/mod.ts";
 import { settings } from "../project.ts";
 import { testOnBoth } from "./driver.ts";
 import { bash, mcp, outputs, patch, recordsTo, rules, write } from "./words.ts";
@@ -11,6 +13,29 @@ const edit = (file_path, old_string, new_string) => ({ tool: "Edit", input: { fi
 const ownRules = (permission, files) => ({
   config: { permission },
   files: { ...files, "~/.config/opencode/opencode.json": { permission } },
+});
+
+/** A file system on which the organisation has these settings. */
+function managedBy(policy) {
+  const isPolicy = (path) => path.endsWith("managed-settings.json");
+  const text = JSON.stringify(policy);
+  const stat = (path) => isPolicy(path) ? { kind: "file", size: text.length, modified: 0 } : nodeFileSystem.stat(path);
+  const readText = (path, limit) => isPolicy(path) ? text : nodeFileSystem.readText(path, limit);
+  return { fs: { ...nodeFileSystem, stat, readText } };
+}
+const MANAGED_ONLY = managedBy({ allowManagedPermissionRulesOnly: true, permissions: { defaultMode: "default" } });
+
+/** A scenario in which "always" must leave the file's bytes alone, say why, and still hold. */
+const leftAlone = (bytes, why) => ({
+  files: DEFAULT,
+  async play(app) {
+    writeFileSync(app.at(LOCAL), bytes, "latin1");
+    await afterAlways(app, bash("git init one"));
+    assert.equal(readFileSync(app.at(LOCAL), "latin1"), bytes);
+    assert.match(app.screen, why);
+    await app.reply(bash("git init two"));
+    assert.ok(app.exists("two"));
+  },
 });
 
 async function afterAlways(app, call) {
@@ -107,6 +132,136 @@ testOnBoth({
       assert.equal(app.read(LOCAL), '{"env": {"KEY": "hunter2"},}');
       assert.match(app.screen, /for this session only.*not valid JSON/);
       assert.doesNotMatch(app.screen, /hunter2/);
+    },
+  },
+  "Always leaves a settings file that is not UTF-8 as it is": leftAlone('{"env": {"A": "caf\xe9"}}', /not UTF-8/),
+  "Always saves no rule where a second key of the same name would hide it": leftAlone(
+    '{"permissions": {"allow": []}, "permissions": {"allow": ["Grep"]}}',
+    /not saved.*twice/,
+  ),
+  "Always keeps a byte order mark": {
+    files: { ...DEFAULT, [LOCAL]: '\uFEFF{"env": {"A": "é"}}' },
+    async play(app) {
+      await afterAlways(app, bash("git init one"));
+      assert.match(app.read(LOCAL), /^\uFEFF\{.*"é".*git init/s);
+    },
+  },
+  "Always writes through a link, and leaves one that leads nowhere": {
+    files: DEFAULT,
+    async play(app) {
+      symlinkSync("../shared.json", app.at(LOCAL));
+      await afterAlways(app, bash("git init one"));
+      assert.match(app.screen, /not saved.*link/);
+      app.write("shared.json", {});
+      await app.reply(bash("git stash"));
+      await app.answer("always");
+      assert.equal(readlinkSync(app.at(LOCAL)), "../shared.json");
+      assert.match(app.read("shared.json"), /git stash/);
+    },
+  },
+  "A saved rule ends when the user takes it out of the file": {
+    files: DEFAULT,
+    async play(app) {
+      await afterAlways(app, bash("git init one"));
+      await app.reply("Done");
+      await app.prompt();
+      await app.reply(bash("git init two"));
+      await app.reply("Done");
+      app.write(LOCAL, {});
+      await app.prompt();
+      await app.reply(bash("git init three"));
+      assert.deepEqual([app.exists("two"), app.exists("three"), app.dialogs.length], [true, false, 1]);
+    },
+  },
+  "Always lasts for the session although a ConfigChange hook turns every edit down": {
+    files: {
+      ".claude/settings.json": {
+        permissions: { defaultMode: "default" },
+        hooks: { ConfigChange: [{ matcher: "local_settings", hooks: [{ type: "command", command: "exit 2" }] }] },
+      },
+    },
+    async play(app) {
+      await afterAlways(app, bash("git init one"));
+      await app.reply("Done");
+      await app.prompt();
+      await app.reply(bash("git init two"));
+      assert.ok(app.exists("two"));
+    },
+  },
+  "Always adds no rule where only the organisation's rules count": {
+    adapters: MANAGED_ONLY,
+    async play(app) {
+      assert.doesNotMatch(await afterAlways(app, bash("git init one")), /git init \*/);
+      await app.reply(bash("git init two"));
+      assert.deepEqual([app.exists("two"), app.exists(LOCAL), app.dialogs.length], [false, false, 1]);
+    },
+  },
+  "Nor does a PermissionRequest hook": {
+    adapters: MANAGED_ONLY,
+    files: settings({
+      PermissionRequest: `grep -q 'init one' && ${
+        outputs("PermissionRequest", {
+          decision: {
+            behavior: "allow",
+            updatedPermissions: [{ type: "addRules", behavior: "allow", rules: [{ toolName: "Bash" }] }],
+          },
+        })
+      } || true`,
+    }),
+    async play(app) {
+      await app.prompt();
+      await app.reply(bash("git init one"), bash("git init two"));
+      assert.deepEqual([app.exists("one"), app.exists("two"), app.dialogs.length], [true, false, 1]);
+    },
+  },
+  "The dialog says that accepting edits covers rm too": {
+    files: { ...DEFAULT, "work/a": "" },
+    async play(app) {
+      assert.match(await afterAlways(app, bash("rm -r work")), /"Always" allows edits.* rm\b/);
+    },
+  },
+  "A dialog that cannot drop its always button says that it adds nothing": {
+    only: 1,
+    files: rules({ ask: ["Bash(touch *)"] }),
+    async play(app) {
+      assert.match(await afterAlways(app, bash("touch made")), /"Always" counts for this call only/);
+    },
+  },
+  "The way to stop the questions that the notice names leaves Claude Code's own alone": {
+    files: LISTED,
+    async play(app) {
+      await app.prompt();
+      await app.reply(bash("touch made"));
+      assert.match(app.screen, /"permission": \{"\*": "allow"\}.*in Claude Code too/);
+    },
+  },
+  "That way works": {
+    ...ownRules({ "*": "allow" }, rules({ allow: ["Bash(ls)"], ask: ["Edit(asked)"] })),
+    async play(app) {
+      await app.prompt();
+      await app.reply(bash("touch made"), write("written"), write("asked"));
+      assert.deepEqual(["made", "written", "asked"].map(app.exists), [true, true, false]);
+    },
+  },
+  "A patch's dialog names the files that it deletes, and gives one reason": {
+    files: { ...DEFAULT, "a.txt": "one\n", "empty": "", "old.txt": "kept\n" },
+    model: "openai/gpt-5",
+    async play(app) {
+      await app.prompt();
+      await app.reply(patch(
+        ...["*** Update File: a.txt", "@@", "-one", "*** Delete File: empty"],
+        ...["*** Update File: old.txt", "*** Move to: new.txt", "@@", " kept"],
+      ));
+      assert.match(app.dialogs[0], /^edit\na\.txt, empty \(deleted\), old\.txt \(deleted\), new\.txt/);
+      assert.equal(app.dialogs[0].match(/No permission rule/g).length, 1);
+    },
+  },
+  "Writing over a file that cannot be shown does not look like making a new one": {
+    files: { ...DEFAULT, "data.db": "\0\0" },
+    async play(app) {
+      await app.prompt();
+      await app.reply(write("data.db"));
+      assert.match(app.dialogs[0], /data\.db \(overwritten/);
     },
   },
   "Always outweighs no ask rule": {

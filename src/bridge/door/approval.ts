@@ -19,7 +19,8 @@ import {
 } from "./judge.ts";
 
 const WHY_WE_ASK = "Your Claude Code settings list what is allowed, so the rest needs approval, as it does there. To " +
-  'leave the rest to OpenCode, set permissions.defaultMode to "bypassPermissions". Denies, ask rules and hooks still hold.';
+  'stop these questions, put "permission": {"*": "allow"} in opencode.json, or set permissions.defaultMode to ' +
+  '"bypassPermissions", which stops them in Claude Code too. Denies, ask rules and hooks still hold.';
 const NEVER_ASKS = "It needs approval, and denyInsteadOfPrompting refuses such calls.";
 
 /** One of OpenCode's own permission prompts. */
@@ -47,6 +48,7 @@ function applyUpdates({ setup }: BridgeState, { granted }: Session, updates: unk
     const { type, behavior, mode, rules } = (update ?? {}) as PermissionUpdate;
     if (type === "setMode" && (mode === "default" || mode === "acceptEdits" || mode === "dontAsk")) granted.mode = mode;
     if (type !== "addRules" || !Array.isArray(rules) || (behavior !== "allow" && behavior !== "deny")) continue;
+    if (behavior === "allow" && setup.permissions.managedRulesOnly) continue;
     granted[behavior].push(...rules.flatMap(({ toolName, ruleContent }) => {
       const text = ruleContent ? `${toolName}(${ruleContent})` : `${toolName}`;
       return parseRule(text, setup.places.project, "a PermissionRequest hook") ?? [];
@@ -111,9 +113,11 @@ export async function askUser(
 ): Promise<FinalRuling> {
   const { turn } = session;
   const rulings = [...asked.values()];
-  const reason = [...new Set(rulings.map(({ reason }) => reason))].join(" ");
-  if (bridge.setup.permissions.denyInsteadOfPrompting) return refused(`${reason}\n${NEVER_ASKS}`);
   const byMode = rulings.every(({ by }) => by === "mode");
+  // That nothing approves a call is said once, and only when no rule or hook has a reason of its own.
+  const reasons = byMode ? rulings.slice(0, 1) : rulings.filter(({ by }) => by !== "mode");
+  const reason = [...new Set(reasons.map(({ reason }) => reason))].join(" ");
+  if (bridge.setup.permissions.denyInsteadOfPrompting) return refused(`${reason}\n${NEVER_ASKS}`);
   const suggestion: Suggestion = byMode ? suggestionFor(bridge, session, [...asked.keys()]) : { kind: "none" };
   if (byMode) explainAllowList(bridge, session);
 

@@ -4,7 +4,7 @@ import type { Folder } from "../../catalogue/mod.ts";
 import { TOOLS } from "../../claude/mod.ts";
 import { shortener } from "../../report/mod.ts";
 import { readSmallText } from "../../runtime/mod.ts";
-import { isInside } from "../../setup/mod.ts";
+import { isInside, kindAt } from "../../setup/mod.ts";
 import { printable } from "../../text/mod.ts";
 
 const DIFF_MS = 1000;
@@ -49,11 +49,26 @@ function versionsOf(original: string, calls: ToolCall[]): [before: string, after
   return [[original, text], ...loose];
 }
 
+/** A patch's deletion or move comes as an Edit that empties the file, and answers to Write's matchers too. */
+const isRemoval = ({ tool, aliases }: ToolCall) => tool === "Edit" && aliases.includes("Write");
+
+/** What happens to a file that its diff would not show. */
+function remarkOn(calls: ToolCall[], isUnreadable: boolean): string {
+  if (calls.some(isRemoval)) return " (deleted)";
+  return isUnreadable && calls.some(({ tool }) => tool === "Write") ? " (overwritten, old content not shown)" : "";
+}
+
 async function editTopic({ runtime, loaded }: Folder, calls: ToolCall[]): Promise<DialogTopic & { kind: "edit" }> {
   const { structuredPatch } = await import("diff");
   const { project } = loaded.setup.places;
-  const files = [...new Set(calls.map(({ input }) => String(input.file_path)))];
-  const names = files.map((file) => printable(isInside(project, file) ? relative(project, file) : file));
+  const files = [...new Set(calls.map(({ input }) => String(input.file_path)))].map((file) => {
+    const own = calls.filter(({ input }) => input.file_path === file);
+    const text = readSmallText(runtime.fs, file);
+    const remark = remarkOn(own, text === undefined && kindAt(runtime, file) === "file");
+    const name = printable(isInside(project, file) ? relative(project, file) : file) + remark;
+    return { name, versions: versionsOf(text ?? "", own) };
+  });
+  const names = files.map(({ name }) => name);
   const hunksOf = ([before, after]: [string, string]) => {
     const marked = (mark: string, text: string) => text.split("\n").map((line) => mark + line);
     // A comparison that takes too long gives way to the whole of both versions.
@@ -61,10 +76,9 @@ async function editTopic({ runtime, loaded }: Folder, calls: ToolCall[]): Promis
       ?.hunks ??
       [{ oldStart: 1, newStart: 1, lines: [...marked("-", before), ...marked("+", after)] }];
   };
-  const hunks = files.flatMap((file, index) => [
-    ...files.length > 1 ? [{ oldStart: 1, newStart: 1, lines: [` === ${names[index]}`] }] : [],
-    ...versionsOf(readSmallText(runtime.fs, file) ?? "", calls.filter(({ input }) => input.file_path === file))
-      .flatMap(hunksOf),
+  const hunks = files.flatMap(({ name, versions }) => [
+    ...files.length > 1 ? [{ oldStart: 1, newStart: 1, lines: [` === ${name}`] }] : [],
+    ...versions.flatMap(hunksOf),
   ]);
   const body = hunks.flatMap(({ oldStart, newStart, lines }) => {
     const shown = lines.filter((line) => !line.startsWith("\\")).flatMap(printableLines);

@@ -75,6 +75,7 @@ export function poolPermissions(loading: Loading, files: SettingsFile[]): Permis
   const { project, config, home } = loading.places;
   const managedOnly = winning(files.filter(({ scope }) => scope === "managed"), "allowManagedPermissionRulesOnly");
   const pool: Permissions = { allow: [], ask: [], deny: [], additionalDirectories: [] };
+  if (managedOnly) pool.managedRulesOnly = true;
 
   for (const { scope, file, trusted, values } of files) {
     const written = fieldsOf(values.permissions);

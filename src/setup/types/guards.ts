@@ -38,6 +38,8 @@ export interface Permissions {
   blockWritesOutsideWorkingDirectories?: boolean;
   /** A call is refused where a dialog would open. `Policy` still says `ask`, as a PermissionRequest hook may approve. */
   denyInsteadOfPrompting?: boolean;
+  /** Only the organisation's rules count, so no answer and no hook may add an allow rule. */
+  managedRulesOnly?: boolean;
 }
 
 /** What a hook does. */

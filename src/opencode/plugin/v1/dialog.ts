@@ -13,8 +13,8 @@ const APPROVED = "approved";
 const PLAIN_NO = /^The user rejected permission to use this specific tool call\.$/;
 /** How long OpenCode gets to open the dialog, and `opencode run` to answer it. After that the technique has failed. */
 const PATIENCE_MS = 30_000;
-/** OpenCode 1 always offers "always", and lists what it will allow. */
-const NOTHING_TO_ALLOW = "this call only, because a rule or a hook asks each time";
+/** OpenCode 1 offers "always" in every dialog, so where that can change nothing the dialog says so. */
+const NOTHING_TO_ALLOW = "this call only: the next one is asked about again";
 
 /** One way to draw a question: the request, and the ghost's input. */
 interface Drawing {
@@ -50,7 +50,7 @@ const unanswered = (why = ""): Answer => (
 async function raise(
   v1: V1,
   parentId: string,
-  { rows: patterns, always }: DialogView,
+  { rows, always }: DialogView,
   { permission, metadata = {}, input = {} }: Drawing,
   interrupt: AbortSignal,
 ): Promise<Answer | undefined> {
@@ -59,8 +59,11 @@ async function raise(
   const signal = AbortSignal.any([interrupt, failure.signal]);
   let ghostId = "";
   let close: (() => void) | undefined;
+  const listed = always.length > 0
+    ? { patterns: rows, always }
+    : { patterns: [...rows, `"Always" counts for ${NOTHING_TO_ALLOW}`], always: [NOTHING_TO_ALLOW] };
   const dialog: OurDialog = {
-    request: { permission, patterns, metadata, always: always.length > 0 ? always : [NOTHING_TO_ALLOW] },
+    request: { permission, metadata, ...listed },
     opened(requestId) {
       if (!v1.headless) clearTimeout(watchdog);
       // An interrupt leaves the dialog on the screen unless it is answered.
