@@ -81,7 +81,7 @@ function namedItems(examined: Examined): Item[] {
   return [
     ...setup.agents.map((agent) =>
       named("agent", agent, agents.get(agent), [
-        ...checkAgentTools(agent, profile),
+        ...checkAgentTools(agent, profile, setup.servers),
         ...checkDisallowedTools(agent, profile),
       ])
     ),

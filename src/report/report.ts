@@ -29,7 +29,7 @@ function unmatchedCall(permissions: Permissions): string {
     ? `${MODES[mode]} (defaultMode is ${mode}).`
     : impliesDefaultMode(permissions)
     ? `${MODES.default}, or a rule in OpenCode's config covers it. Your allow list asks for that. To leave such calls ` +
-      'to OpenCode, set permissions.defaultMode to "bypassPermissions".'
+      'to OpenCode, set permissions.defaultMode to "bypassPermissions", which Claude Code follows too.'
     : "goes to OpenCode's own policy, which by default runs it without asking, except for .env reads and, in " +
       'OpenCode 1, folders outside the project. To be asked instead, set permissions.defaultMode to "default".';
   return `A call that no rule matches ${fate}`;

@@ -4,7 +4,7 @@
  * @module
  */
 import { currentToolName, intendedTool, type Profile, respelledTool, serverOf, TOOLS } from "../claude/mod.ts";
-import { type Agent, patternFlaw, type Rule } from "../setup/mod.ts";
+import { type Agent, patternFlaw, type Rule, type Server } from "../setup/mod.ts";
 import { doubt, dueTo, fault, lack } from "./diagnostic.ts";
 import type { Explanation } from "./types.ts";
 
@@ -54,8 +54,19 @@ export function checkDisallowedTools({ disallowedTools }: Agent, profile: Profil
   ));
 }
 
+/** A caution when all these tools are of MCP servers that the setup lacks. OpenCode's own config may have those. */
+function checkServersOf(tools: string[], servers: Server[]): Explanation[] {
+  const named = [...new Set(tools.map((name) => serverOf(`${name}__`)))];
+  const lacking = named.filter((each): each is string =>
+    !!each && !each.includes("*") && !servers.some(({ name }) => name === each)
+  );
+  if (lacking.length === 0 || lacking.length < named.length) return [];
+  const cause = `It may get no tools: the setup has no MCP server named ${either(lacking)}.`;
+  return [dueTo("machine", doubt(cause, "Add that server, unless OpenCode's own config has it."))];
+}
+
 /** What an agent goes without, of the tools that it lists. */
-export function checkAgentTools({ tools = [] }: Agent, profile: Profile): Explanation[] {
+export function checkAgentTools({ tools = [] }: Agent, profile: Profile, servers: Server[]): Explanation[] {
   const unknown = tools.filter((name) => checkListedTool(name, profile)?.severity === "error");
   const absent = tools.filter((name) => isAbsent(name, profile));
   const usable = tools.filter((name) => !unknown.includes(name) && !absent.includes(name));
@@ -67,6 +78,7 @@ export function checkAgentTools({ tools = [] }: Agent, profile: Profile): Explan
   const missed = absent.filter((name) => !TOOLS.get(name)!.retired);
   const misspelt = unknown.filter((name) => intendedTool(name) && !respelledTool(name));
   return [
+    ...checkServersOf(usable, servers),
     ...missed.length > 0
       ? [dueTo("host", doubt(lacksTools(missed, profile).cause, "It works with its other tools."))]
       : [],

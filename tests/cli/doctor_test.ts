@@ -394,3 +394,38 @@ Deno.test("An event's difference is mentioned only to the hooks that it can matt
   assert.equal(items.length, 16);
   for (const { name, status } of items) assert.equal(status, name.includes("matters") ? "differs" : "works", name);
 });
+
+Deno.test("A program behind env or timeout is checked too, unless it may be looked for elsewhere", async () => {
+  const lines = {
+    "/usr/bin/env sh gone.sh": "fails",
+    "env A=1 ./gone.sh": "fails",
+    "timeout 5 env no-such-program": "fails",
+    "timeout 5 sh here.sh": "works",
+    "env PATH=/opt/bin no-such-program": "works",
+    "env -C sub sh gone.sh": "works",
+  };
+  const items = await itemsOf(
+    user({ [SETTINGS]: { hooks: { SessionStart: [group("", ...Object.keys(lines))] } }, "here.sh": "" }),
+  );
+  const hooks = items.filter(({ kind }) => kind === "hook");
+  assert.deepEqual(Object.fromEntries(hooks.map(({ name, status }) => [name.split(": ")[1], status])), lines);
+});
+
+Deno.test("An agent whose only tools are of a server that the setup lacks is not said to work", async () => {
+  const tools = {
+    gone: "mcp__gone__look, NotebookEdit",
+    whole: "mcp__gone",
+    has: "mcp__docs__*",
+    any: "mcp__*",
+    more: "mcp__gone__look, Read",
+  };
+  const agents = Object.entries(tools)
+    .map(([name, list]) => [`.claude/agents/${name}.md`, md(`name: ${name}\ndescription: d\ntools: ${list}`)]);
+  const items = await itemsOf(user({
+    ...Object.fromEntries(agents),
+    [SETTINGS]: { enableAllProjectMcpServers: true },
+    ".mcp.json": { mcpServers: { docs: { command: "sh" } } },
+  }));
+  const doubted = items.filter(({ findings }) => findings.some(({ cause }) => /no MCP server named gone/.test(cause)));
+  assert.deepEqual(doubted.map(({ name }) => name).sort(), ["gone", "whole"]);
+});
