@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { OPENCODES, openStage, openTerminal, TMUX } from "../../scripts/harness/mod.ts";
+import { BUILT, execute, nodePath, OPENCODES, openStage, openTerminal, TMUX } from "../../scripts/harness/mod.ts";
 
 const STATUS_LINE = String.raw`
 const { model, context_window, transcript_path } = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
@@ -69,3 +69,21 @@ for (const host of OPENCODES) {
     assert.deepEqual([length, stage.model.requests.filter(({ lane }) => lane === "main").length], [2, 2]);
   });
 }
+
+Deno.test(
+  "OpenCode 2 starts both a user's and a repository's install, and fails neither",
+  { ignore: !TMUX },
+  async () => {
+    const files = { "~/.claude/settings.json": { statusLine: { type: "command", command: "echo shown-$((6 * 7))" } } };
+    await using stage = await openStage({ files }, "opencode2", { plugins: [] });
+    for (const flags of [[], ["--project"]]) {
+      const { code, stderr } = await execute([nodePath(), join(BUILT, "cli.js"), "install", ...flags], stage);
+      assert.equal(code, 0, stderr);
+    }
+    await using terminal = await openTerminal(stage, { service: true });
+    assert.equal((await terminal.waitFor("shown-42")).match(/shown-42/g).length, 1);
+    await terminal.type("/plugins");
+    await terminal.press("Enter");
+    assert.doesNotMatch(await terminal.waitFor("claude-bridge-project", 30), /failed/i);
+  },
+);

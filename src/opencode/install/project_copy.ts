@@ -8,6 +8,13 @@ import { type FileTexts, PLUGIN_PARTS, readBuilt, type RunningPackage, writeFile
 /** The digest of each file as we last wrote it, by which an edit is noticed. */
 const RECORD = "written.json";
 
+const SERVER_ENTRY =
+  `// OpenCode 2 fails a plugin whose id it has already seen, and a user may have installed the bridge too.
+import plugin from "./index.js";
+
+export default { ...plugin, id: "claude-bridge-project" };
+`;
+
 const keyOf = (copy: string, file: string) => relative(copy, file).replaceAll(sep, "/");
 const recordOf = (runtime: Runtime, copy: string) =>
   readJson({ runtime, diagnostics: [] }, "settings", join(copy, RECORD)) ?? {};
@@ -18,13 +25,14 @@ const digestOf = (text: string) =>
 /** The plugin alone, as files for a repository to commit. */
 export function projectFiles(running: RunningPackage, copy: string): FileTexts {
   const { name, version, license } = manifest;
-  const exports = { ".": "./index.js", "./server": "./index.js", "./tui": "./tui.js" };
+  const exports = { ".": "./server.js", "./server": "./server.js", "./tui": "./tui.js" };
   const own = { name, version, license, private: true, type: "module", main: "./outdated.js", exports };
   return new Map([
     [join(copy, "package.json"), `${JSON.stringify(own, null, 2)}\n`],
     [join(copy, ".gitignore"), "# OpenCode's own .gitignore would leave some of these files out.\n!*\n"],
     [join(copy, ".gitattributes"), "* linguist-generated text eol=lf\n"],
     ...readBuilt(running, PLUGIN_PARTS, copy),
+    [join(copy, "server.js"), SERVER_ENTRY],
   ]);
 }
 
