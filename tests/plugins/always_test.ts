@@ -196,7 +196,7 @@ testOnBoth({
       assert.deepEqual([app.exists("two"), app.exists(LOCAL), app.dialogs.length], [false, false, 1]);
     },
   },
-  "Nor does a PermissionRequest hook": {
+  "A PermissionRequest hook adds no rule where only the organisation's rules count": {
     adapters: MANAGED_ONLY,
     files: settings({
       PermissionRequest: `grep -q 'init one' && ${
@@ -227,20 +227,20 @@ testOnBoth({
       assert.match(await afterAlways(app, bash("touch made")), /"Always" counts for this call only/);
     },
   },
-  "The way to stop the questions that the notice names leaves Claude Code's own alone": {
+  "The notice names a way to stop the questions that leaves Claude Code's own alone": {
     files: LISTED,
     async play(app) {
       await app.prompt();
       await app.reply(bash("touch made"));
-      assert.match(app.screen, /"permission": \{"\*": "allow"\}.*in Claude Code too/);
+      assert.match(app.screen, /"permission": \{"bash": "allow"\}.*in Claude Code too/);
     },
   },
-  "That way works": {
-    ...ownRules({ "*": "allow" }, rules({ allow: ["Bash(ls)"], ask: ["Edit(asked)"] })),
+  "The rule that the notice names stops the questions, and leaves ask rules in force": {
+    ...ownRules({ bash: "allow" }, rules({ allow: ["Bash(ls)"], ask: ["Bash(touch asked)"] })),
     async play(app) {
       await app.prompt();
-      await app.reply(bash("touch made"), write("written"), write("asked"));
-      assert.deepEqual(["made", "written", "asked"].map(app.exists), [true, true, false]);
+      await app.reply(bash("touch made"), bash("touch asked"));
+      assert.deepEqual(["made", "asked"].map(app.exists), [true, false]);
     },
   },
   "A patch's dialog names the files that it deletes, and gives one reason": {

@@ -19,8 +19,9 @@ import {
 } from "./judge.ts";
 
 const WHY_WE_ASK = "Your Claude Code settings list what is allowed, so the rest needs approval, as it does there. To " +
-  'stop these questions, put "permission": {"*": "allow"} in opencode.json, or set permissions.defaultMode to ' +
-  '"bypassPermissions", which stops them in Claude Code too. Denies, ask rules and hooks still hold.';
+  'stop these questions, give opencode.json a rule such as "permission": {"bash": "allow"}, or set ' +
+  'permissions.defaultMode to "bypassPermissions", which stops them in Claude Code too. Denies, ask rules and hooks ' +
+  "still hold.";
 const NEVER_ASKS = "It needs approval, and denyInsteadOfPrompting refuses such calls.";
 
 /** One of OpenCode's own permission prompts. */
