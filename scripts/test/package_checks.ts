@@ -55,6 +55,12 @@ Deno.test("The built package has no dependencies and names the libraries inside 
   assert.match(readFileSync(join(folder, "THIRD_PARTY_NOTICES.md"), "utf8"), /## js-yaml [^#]+Copyright/);
 });
 
+Deno.test("An OpenCode that calls each export of `main` in turn starts the plugin first", async () => {
+  const { main } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const [first] = Object.values<(input: object) => object>(await import(pathToFileURL(join(folder, main)).href));
+  assert.ok("tool.execute.before" in await first!({ directory: folder }));
+});
+
 Deno.test("Start-up is two files that Bun need not transpile", () => {
   const files = new Set([pathToFileURL(join(folder, "index.js")).href]);
   for (const file of files) {

@@ -81,6 +81,15 @@ Deno.test("our own record holds trust and approvals until it is revoked", async 
   ]);
 });
 
+Deno.test("a record of release 0.1.0 opens whole, and keeps its other folders when it is changed", async () => {
+  const folders = { "/other": { servers: ["db"] }, "/repo": { servers: ["a"] } };
+  const stored = { "~/.local/state/claude-bridge/trust.json": JSON.stringify({ version: 1, folders }, null, 2) };
+  const { runtime, setup } = await world({ ...SERVERS, ...stored }, { trusted: false });
+  assert.deepEqual([setup.trustedBy, names(setup.servers)], ["bridge", ["a"]]);
+  await revokeTrust(runtime, setup.places);
+  assert.deepEqual(JSON.parse(runtime.fs.readText(trustFile(runtime))).folders, { "/other": { servers: ["db"] } });
+});
+
 Deno.test("a corrupt or newer record grants nothing and is never overwritten", async () => {
   for (const text of ["{ broken", '{"version":2,"folders":{"/repo":{}}}']) {
     const { runtime, setup } = await world({ "~/.local/state/claude-bridge/trust.json": text }, { trusted: false });
