@@ -4,10 +4,16 @@
  * As in Claude Code, that is the folder of the call. There a guard written as `./guard.sh` is not found, and Claude Code
  * lets the call through. OpenCode's models name a folder far more often, so here such a guard runs in the project.
  *
+ * Claude Code's shell never stays outside the working folders, whereas a call here can name any folder, and its hooks run
+ * before anyone has approved it. A hook such as `npm run lint` would run what it finds there, so it follows a call only
+ * into folders that the user knows.
+ *
  * @module
  */
 import { isAbsolute, relative, resolve, sep } from "node:path";
+import { policyOf } from "../permissions/mod.ts";
 import type { FileInfo, Runtime } from "../runtime/mod.ts";
+import { isFamiliarFolder } from "../setup/mod.ts";
 import type { HookContext } from "./types.ts";
 
 /** The file names that an interpreter is given. */
@@ -52,6 +58,8 @@ export function workingFolder(command: string[], wanted: unknown, { runtime, set
   const { project } = setup.places;
   const cwd = typeof wanted === "string" ? resolve(project, wanted) : project;
   if (cwd === project || statOrNothing(runtime, cwd)?.kind !== "directory") return { cwd: project };
+  const isKnown = policyOf(runtime, setup).isWorkingPath(cwd) || isFamiliarFolder(runtime, setup.places, cwd);
+  if (!isKnown) return { cwd: project };
   const way = relative(project, cwd);
   const isOutside = isAbsolute(way) || way.split(sep)[0] === "..";
 
@@ -64,7 +72,7 @@ export function workingFolder(command: string[], wanted: unknown, { runtime, set
     const isScript = info.kind === "file" && (info.executable || SCRIPT_NAME.test(path));
     const found = statOrNothing(runtime, other);
     if (found && (!isScript || found.kind === "file" && haveSameText(runtime, own, other))) continue;
-    // A script of the same name outside the project may be a stranger's.
+    // A script of the same name outside the project may not be the guard that the user wrote.
     if (isScript && (!found || isOutside)) return { cwd: project };
     differsFromProject = true;
   }

@@ -18,7 +18,7 @@ export { parseRule, patternFlaw } from "./rule.ts";
 export { localSettingsFile, saveAllowRules } from "./settings/saving.ts";
 export { readSettingsText } from "./settings/scopes.ts";
 export * from "./start.ts";
-export { grantTrust, revokeTrust, trustFile } from "./trust.ts";
+export { grantTrust, isFamiliarFolder, revokeTrust, trustFile } from "./trust.ts";
 export type * from "./types.ts";
 export { isFields } from "./values.ts";
 export { pathVariables, pluginVariables } from "./variables.ts";

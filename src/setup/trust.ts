@@ -1,9 +1,9 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { type Runtime, withLock, xdgFolder } from "../runtime/start.ts";
-import type { ClaudeState } from "./claude_state.ts";
+import { type ClaudeState, readClaudeState } from "./claude_state.ts";
 import { type Reader, readJson, report } from "./files.ts";
 import { folderKey } from "./paths.ts";
-import { realOr } from "./places.ts";
+import { findPlaces, realOr } from "./places.ts";
 import type { Places, Setup } from "./types.ts";
 import { type Fields, fieldsOf, isFields, stringsOf, textOf } from "./values.ts";
 
@@ -58,6 +58,13 @@ export function readTrust(reader: Reader, places: Places, state: ClaudeState): T
     unattended: vouching.environment,
     servers: stringsOf(fieldsOf(own).servers),
   };
+}
+
+/** Whether another folder is a checkout of the project's own repository, or one that the user has trusted. */
+export function isFamiliarFolder(runtime: Runtime, { checkout }: Places, folder: string): boolean {
+  const reader: Reader = { runtime, diagnostics: [] };
+  const places = findPlaces(runtime, folder);
+  return places.checkout === checkout || !!readTrust(reader, places, readClaudeState(reader, places)).by;
 }
 
 /** Replaces one folder's record, and gives the old one. All folders share the file, so writers take turns. */

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, existsSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { fireHooks, loadSetup } from "../../mod.ts";
 import { createTranscript } from "../../src/transcript/mod.ts";
 import { eventually, project, says, settings } from "../project.ts";
@@ -140,9 +140,30 @@ Deno.test("a guard that leans on the project's files holds in any folder", async
   }
 });
 
+function addWorktree({ at, write }, folder) {
+  write(`${folder}/.git`, `gitdir: ${at(".git/worktrees/trunk")}\n`);
+  write(".git/worktrees/trunk/gitdir", at(`${folder}/.git`));
+  write(".git/worktrees/trunk/commondir", "../..");
+}
+
+Deno.test("a hook follows a call only into folders that the user knows", async () => {
+  using place = await project({
+    ...settings({ PreToolUse: "pwd -P >&2; exit 2" }, { permissions: { additionalDirectories: ["~/added"] } }),
+    ...{ "~/added/a": "", "~/trunk/src/a": "", "~/trusted/.git/HEAD": "", "~/clone/.git/HEAD": "", "~/loose/a": "" },
+  });
+  addWorktree(place, "~/trunk");
+  place.write("~/.claude.json", { projects: { [place.at("~/trusted")]: { hasTrustDialogAccepted: true } } });
+  place.write("~/pretender/.git", place.at(".git/worktrees/trunk"));
+  symlinkSync(place.at("~/clone"), place.at("link"));
+  const ranIn = async (name) => (await fire(place, { ...bash, cwd: place.at(name) })).verdict.block.split(": ").at(-1);
+  for (const name of ["~/added", "~/trunk/src", "~/trusted"]) assert.equal(await ranIn(name), place.at(name));
+  for (const name of ["~/clone", "~/loose", "~/pretender", "link"]) assert.equal(await ranIn(name), place.directory);
+});
+
 Deno.test("a script that a second checkout has too runs there, once", async () => {
   const script = 'pwd -P >> "$HOME/log"';
   using place = await project({ ...settings({ PreToolUse: "sh g.sh" }), "g.sh": script, "~/trunk/g.sh": script });
+  addWorktree(place, "~/trunk");
   await fire(place, { ...bash, cwd: place.at("~/trunk") });
   assert.equal(readFileSync(place.at("~/log"), "utf8"), `${place.at("~/trunk")}\n`);
 });
