@@ -11,7 +11,7 @@ import { hostPolicy } from "./door/judge.ts";
 import { dialogClosed, dialogOpened } from "./events/notifications.ts";
 import type { Host, ModelRef, ToolCall, ToolResult, ToolUse } from "./host.ts";
 import { fallBack } from "./models/choose.ts";
-import { afterTool, afterUnseenFailure, type ResultPlan } from "./moments/after_tool.ts";
+import { afterBackgroundShell, afterTool, afterUnseenFailure, type ResultPlan } from "./moments/after_tool.ts";
 import { beforeTool, type ToolPlan } from "./moments/before_tool.ts";
 import * as lifecycle from "./moments/lifecycle.ts";
 import type { CompactionPlan, CompactionTrigger } from "./moments/lifecycle.ts";
@@ -92,6 +92,8 @@ export interface Bridge {
   afterTool(id: string, useId: string, result: ToolResult): Promise<ResultPlan>;
   /** A tool has failed, and the host can add no text to that. The next request must wait for this. */
   afterUnseenFailure(id: string, useId: string, result: ToolResult): Promise<void>;
+  /** A shell that ran in the background has ended, and the model is about to read its output. */
+  afterBackgroundShell(id: string, use: ToolUse, output: string): Promise<ResultPlan>;
 
   /** The conversation is about to be compacted. */
   beforeCompaction(id: string, trigger: CompactionTrigger): Promise<CompactionPlan>;
@@ -206,6 +208,7 @@ export function createBridge(host: Host): Bridge {
     runTool: opening((_, session, tool: ProvidedTool, input) => tool.run(input, bridge, session)),
     afterTool: ifKnown(afterTool, Promise.resolve({ context: [] })),
     afterUnseenFailure: ifKnown(afterUnseenFailure, done),
+    afterBackgroundShell: opening(afterBackgroundShell),
     beforeCompaction: opening(lifecycle.beforeCompaction),
     afterCompaction: ifKnown(lifecycle.afterCompaction, done),
     mayContinue: ifKnown(mayContinue, false),

@@ -52,6 +52,27 @@ testOnBoth({
       assert.match(app.results, /It is \[masked\]/);
     },
   },
+  "A masking hook covers what a background shell has printed, once, and in a compaction's record too": {
+    only: 2,
+    files: {
+      ...MASKS,
+      ".claude/settings.local.json": settings({ PostToolUse: recordsTo("seen") })[".claude/settings.json"],
+    },
+    async play(app) {
+      const ended = `<shell id="sh_1" state="completed" command="./job "a"">\nhunter2\n</shell>\nkey hunter2\n</shell>`;
+      await app.prompt();
+      await app.reply(bash("true"));
+      const sessionID = app.records("seen")[0].session_id;
+      for (const text of [ended, `<recent-context>\n[Synthetic context]: ${ended}\n\n[User]: go\n</recent-context>`]) {
+        await app.internals.ctx.session.synthetic({ sessionID, text });
+        await app.reply(bash("true"));
+      }
+      assert.equal(app.sent.at(-1).text.match(/key \[masked\]\n<\/shell>/g)?.length, 2);
+      assert.doesNotMatch(app.everSent, /hunter2/);
+      const commands = app.records("seen").map(({ tool_input }) => tool_input.command);
+      assert.deepEqual(commands, ["true", "true", './job "a"', "true"]);
+    },
+  },
   "An output whose replacement is too large to keep is withheld": {
     files: {
       a: "hunter2",

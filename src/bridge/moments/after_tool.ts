@@ -7,7 +7,7 @@ import { type Replacement, replacementFor, searchText, toolResponse } from "../c
 import { mayShow } from "../door/files.ts";
 import { fireOnCall, hooksOnCall } from "../events/fire.ts";
 import { dialogClosed } from "../events/notifications.ts";
-import type { ToolCall, ToolResult } from "../host.ts";
+import type { ToolCall, ToolResult, ToolUse } from "../host.ts";
 import { type BridgeState, reminder, type RunningUse, type Session } from "../session/state.ts";
 import { PROVIDED_TOOLS } from "../tools/provided.ts";
 import { noteResult } from "./before_tool.ts";
@@ -55,7 +55,7 @@ async function corrected(
 async function afterCall(
   bridge: BridgeState,
   session: Session,
-  use: RunningUse,
+  use: Pick<RunningUse, "id" | "context" | "originals">,
   call: ToolCall,
   result: ToolResult,
   ms: number,
@@ -146,4 +146,19 @@ export async function afterUnseenFailure(
 ): Promise<void> {
   const { context } = await afterTool(bridge, session, useId, result);
   session.inbox.context.push(...context);
+}
+
+/**
+ * The moment at which a host hands the model the output of a shell that ran in the background. In Claude Code the
+ * model fetches that with a call, so PostToolUse hooks see it, whatever the exit code was.
+ */
+export async function afterBackgroundShell(
+  bridge: BridgeState,
+  session: Session,
+  { id, calls }: ToolUse,
+  output: string,
+): Promise<ResultPlan> {
+  const use = { id, context: [], originals: new Map() };
+  const { replacement } = await afterCall(bridge, session, use, calls[0]!, { status: "completed", text: output }, 0);
+  return { replacement, context: use.context.map(reminder) };
 }

@@ -1,5 +1,6 @@
 import { usageOf } from "../history.ts";
 import type { V2Event } from "./api.ts";
+import { shellsKey } from "./background_shells.ts";
 import { textKey } from "./history.ts";
 import { storageKey } from "./late_context.ts";
 import { flushNotices, notify } from "./notices.ts";
@@ -32,7 +33,9 @@ async function endTurn(v2: V2, id: string): Promise<void> {
 export async function onV2Event(v2: V2, event: V2Event): Promise<void> {
   const { bridge, ctx } = v2;
   const id = (event.data as { sessionID?: string } | undefined)?.sessionID ?? "";
-  if (event.type === "session.deleted") await ctx.storage.remove(storageKey(id));
+  if (event.type === "session.deleted") {
+    await Promise.all([storageKey, shellsKey].map((key) => ctx.storage.remove(key(id))));
+  }
   const session = bridge.session(id);
   if (!session) return;
   switch (event.type) {

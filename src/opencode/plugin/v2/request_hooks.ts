@@ -5,6 +5,7 @@ import { offerFor } from "../../tools/translate.ts";
 import { withModelFields } from "../agents.ts";
 import { nativeFilesIn } from "../native_memory.ts";
 import type { SessionHooks } from "./api.ts";
+import { screenBackgroundShells } from "./background_shells.ts";
 import { insertLateContext, joinUserMessages, noteHalt } from "./late_context.ts";
 import { expansionOf, markOf } from "./marks.ts";
 import { flushNotices } from "./notices.ts";
@@ -56,6 +57,7 @@ async function shape(v2: V2, request: SessionHooks["context"], context: string[]
   const { bridge } = v2;
   const { sessionID, system, tools } = request;
   asTheModelSeesIt(request);
+  await screenBackgroundShells(v2, request);
   await insertLateContext(v2, request, context);
   if (tools.subagent) tools.subagent.input = withModelFields(tools.subagent.input);
   const recipient = await recipientOf(v2, request);

@@ -20,6 +20,8 @@ export interface V2Notes {
   ownAgent?: string;
   /** Texts that follow stored messages in every request, by the message's id. */
   insertions?: Record<string, string>;
+  /** What hooks have made of each background shell's output, by its id. It is `null` where they changed nothing. */
+  shellOutputs?: Record<string, string | null>;
   /** A compaction whose hooks the next request waits for, and the function that says that they have run. */
   compaction?: { done: Promise<void>; finish(): void; instructions: string[] };
   /** The ids of running scripts. OpenCode gives all the calls inside one that same id. */
