@@ -131,3 +131,16 @@ Deno.test("a program in a variable is judged by what it usually is, and asked ab
     ask: ["$TOOL a", "$TOOL -v a", "cat a | $SHELL", "read PYTHON; $PYTHON a", "T=$(cat a); $T --version"],
   }, ["Bash(rm *)", "Read(.env)"]);
 });
+
+Deno.test("a denied file is seen in an array, and in what curl sends", () => {
+  assertOnDisk({
+    deny: [
+      'files=(src/a.js .env); cat "${files[@]}"',
+      'files=(.env); files+=(src/a.js); for f in "${files[@]}"; do head "$f"; done',
+      "files=(secrets/*); cat ${files[0]}",
+      ...["-d @.env", "-sT .env", "--data-binary @secrets/key.txt", "-F 'f=@.env;type=text/plain'"]
+        .map((options) => `curl ${options} localhost`),
+    ],
+    none: ['files=(src/a.js); cat "${files[@]}"', "files=(.env); echo ${files[0]}", "curl -d .env localhost/.env"],
+  });
+});

@@ -236,6 +236,16 @@ function ofDd(args: Word[]): FileArgument[] {
     .flatMap((word) => uses([{ ...word, value: word.value.slice(3) }], word.value[0] === "i" ? "Read" : "Edit"));
 }
 
+/** The files that curl sends: `-T file`, and `@file` in the data or a form. */
+function ofCurl(args: Word[]): FileArgument[] {
+  const [uploads, data] = ["-T --upload-file", "-d -F -H --data --data-binary --data-urlencode --form --header --json"];
+  return readArguments(args, `${uploads} ${data}`).options.flatMap(({ name, value: word }): FileArgument[] => {
+    const named = isListed(name, data) ? /^(?:[\w-]*=?@|[\w-]+=<)([^;]+)/.exec(word?.value ?? "")?.[1] : undefined;
+    const value = isListed(name, uploads) ? word?.value : named;
+    return word && value ? [{ access: "Read", word: { ...word, value }, incidental: true }] : [];
+  });
+}
+
 /** The files that a well-known command reads or changes. Other programs and scripts give none. */
 export function fileArguments(words: Word[]): FileArgument[] {
   const program = programOf(words);
@@ -243,6 +253,7 @@ export function fileArguments(words: Word[]): FileArgument[] {
   if (program === "git") return ofGit(words);
   if (program === "find") return ofFind(args);
   if (program === "tar") return ofTar(args);
+  if (program === "curl") return ofCurl(args);
   if (program === "dd") return ofDd(args);
   const usage = USAGES.get(program);
   return usage ? byUsage(args, usage) : [];

@@ -280,6 +280,8 @@ export function readLine(text: string, start: string, paths: Pick<Paths, "locate
       case "Assignment":
         if (node.index) line.unpredictable = true;
         if (node.value.type === "Word") assign(node.name, expand(node.value, variables, false));
+        // An array is taken for a variable that may have any of its elements as its value.
+        else assign(node.name, node.value.elements.flatMap((word) => expand(word)), node.append || undefined);
         break;
       case "For":
       case "Select":

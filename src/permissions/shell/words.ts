@@ -28,9 +28,9 @@ export function literal(value: string): Word {
   return { text: value, value, known: true, inert: true, glob: false };
 }
 
-/** The name in `$NAME` or `${NAME}`. */
+/** The name in `$NAME`, `${NAME}` or `${NAME[index]}`. */
 function variableName(text: string): string {
-  return text.replace(/^\$\{?|\}$/g, "");
+  return text.replace(/^\$\{?|(\[[\w@*$]+\])?\}$/g, "");
 }
 
 /** Whether an expansion does the same whatever the environment and earlier commands hold. */
