@@ -1,6 +1,6 @@
 import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Runtime } from "../runtime/mod.ts";
-import { kindAt, readText } from "./files.ts";
+import { kindAt, type Reader, readText, report } from "./files.ts";
 import { globMatcher } from "./memory/globs.ts";
 import {
   hasClaudeFile,
@@ -34,10 +34,12 @@ function autoMemory(reading: Reading): MemoryFile[] {
 }
 
 /** A test of absolute paths against `claudeMdExcludes`. */
-function excluder({ settings, places }: Setup): (file: string) => boolean {
+function excluder(reader: Reader, { settings, places }: Setup): (file: string) => boolean {
   const fromTop = (path: string) => path.replaceAll("\\", "/").replace(/^([A-Za-z]:)?\/*/, "");
   const matches = globMatcher(
     settings.claudeMdExcludes.map((glob) => `/${fromTop(glob.replace(/^~(?=\/)/, () => places.home))}`),
+    (cause, remedy) =>
+      report(reader, "warning", { kind: "memory", file: places.project }, `claudeMdExcludes: ${cause}`, remedy),
   );
   return (file) => matches(fromTop(file));
 }
@@ -51,15 +53,14 @@ function excluder({ settings, places }: Setup): (file: string) => boolean {
 export function loadMemory(runtime: Runtime, setup: Setup, mayRead: Reading["mayRead"] = () => true): Memory {
   const { project, root, checkout, config, managed } = setup.places;
   const visited: string[] = [];
+  const reader: Reader = { runtime, diagnostics: [], visited };
   const reading: Reading = {
-    runtime,
-    diagnostics: [],
-    visited,
+    ...reader,
     setup,
     mayRead,
     seen: new Set(),
     imported: 0,
-    excludes: excluder(setup),
+    excludes: excluder(reader, setup),
   };
   // A worktree inside its main checkout has its own copy of that checkout's files.
   const folders = ancestry(project).reverse().filter((folder) => isInside(root, folder) || !isInside(checkout, folder));
@@ -70,7 +71,10 @@ export function loadMemory(runtime: Runtime, setup: Setup, mayRead: Reading["may
   const sortOut = (files: MemoryFile[], base: string) =>
     files.filter((file) => {
       if (!file.globs) return true;
-      const matches = globMatcher(file.globs);
+      const matches = globMatcher(file.globs, (cause, remedy) => {
+        // An import has its rule's patterns.
+        if (!file.parent) report(reading, "warning", { kind: "memory", file: file.file }, cause, remedy);
+      });
       waiting.push({ file, applies: (path) => isInside(base, path) && matches(relative(base, path)) });
     });
   const { claudeMd, disableMemoryFiles } = setup.settings;

@@ -51,6 +51,29 @@ testOnBoth({
       },
     }]),
   ),
+  "The screen names a confinement that goes, and the limits that an agent or a skill loses": {
+    files: {
+      ...rules({ blockReadsOutsideWorkingDirectories: true }),
+      ".claude/agents/helper.md": agentFile("x", "tools: Read\ndisallowedTools: Bash\n"),
+      ".claude/skills/ship/SKILL.md": "---\ndescription: d\ndisable-model-invocation: true\n---\nx",
+      ".claude/skills/gone/SKILL.md": "---\ndescription: d\ndisallowed-tools: Bash\n---\nx",
+    },
+    async play(app) {
+      await betweenTurns(app, () => {
+        app.write(SETTINGS, {});
+        app.write(".claude/agents/helper.md", agentFile("x"));
+        app.write(".claude/skills/ship/SKILL.md", "---\ndescription: d\n---\nx");
+        rmSync(app.at(".claude/skills/gone"), { recursive: true });
+      });
+      await app.reply("Done");
+      assert.deepEqual(/no longer in force: (.*)\./.exec(app.screen)?.[1].split("; "), [
+        "blockReadsOutsideWorkingDirectories",
+        "agent helper: tools",
+        "agent helper: disallowedTools Bash",
+        "ship: disable-model-invocation",
+      ]);
+    },
+  },
   "A settings file that is mended takes effect": {
     files: { [SETTINGS]: "{," },
     async play(app) {
@@ -79,6 +102,15 @@ testOnBoth({
       assert.match(app.results, /CARE-BODY/);
       assert.doesNotMatch(app.everSent, /SHIP-BODY/);
       assert.ok(!app.exists("made"));
+    },
+  },
+  "A skill's pattern that is past the limits is named on screen": {
+    files: { ".claude/skills/s/SKILL.md": `---\ndescription: d\npaths: "${"{a,b}".repeat(10)}"\n---\nx`, a: "a" },
+    async play(app) {
+      await app.prompt();
+      await app.reply(read("a"));
+      await app.reply("Done");
+      assert.match(app.screen, /SKILL\.md: The pattern \S+ matches nothing/);
     },
   },
   "A new command works when it is typed": {

@@ -125,3 +125,16 @@ Deno.test("Code in a quote, in a list or indented, and a block of HTML, import n
   const { memory } = await world({ "CLAUDE.md": text, "a.md": "A", "b.md": "B" });
   assert.deepEqual(memory().always.map(({ file }) => file), ["/repo/CLAUDE.md", "/repo/b.md"]);
 });
+
+Deno.test("a pattern that is past the limits is named, and the others still match", async () => {
+  const endless = "{a,b}".repeat(10);
+  const memory = await memoryOf({
+    "~/.claude/rules/a.md": `---\npaths: ["${endless}", "*.ts"]\n---\nrule`,
+    "~/.claude/settings.json": { claudeMdExcludes: ["x".repeat(2000)] },
+  });
+  assert.deepEqual(memory.diagnostics.map(({ cause }) => /The pattern (.{5}).* matches nothing/.exec(cause)?.[1]), [
+    "/xxxx",
+    "{a,b}",
+  ]);
+  assert.deepEqual(texts(memory.forFile("a.ts")), ["rule"]);
+});

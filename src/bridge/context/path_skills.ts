@@ -1,12 +1,14 @@
 import { dirname, join, relative, sep } from "node:path";
 import { ancestry, globMatcher, globsOf, kindAt, type Skill } from "../../setup/mod.ts";
+import { tellEveryone } from "../reload/problems.ts";
 import { refresh } from "../reload/reload.ts";
 import type { BridgeState, Session } from "../session/state.ts";
 
 const matchers = new WeakMap<Skill, (path: string) => boolean>();
 
-function appliesTo(skill: Skill, path: string): boolean {
-  if (!matchers.has(skill)) matchers.set(skill, globMatcher(globsOf(skill.paths)));
+function appliesTo(bridge: BridgeState, skill: Skill, path: string): boolean {
+  const tell = (cause: string, remedy: string) => tellEveryone(bridge, `${skill.file}: ${cause} ${remedy}`);
+  if (!matchers.has(skill)) matchers.set(skill, globMatcher(globsOf(skill.paths), tell));
   return matchers.get(skill)!(path);
 }
 
@@ -27,7 +29,7 @@ export async function skillsForTouch(bridge: BridgeState, session: Session, file
 
   const fresh = [...bridge.catalogue.skills].filter(([name, skill]) =>
     skill.paths && skill.modelInvocable && !skill.aliases.includes(name) && !session.skills.offered.has(name) &&
-    appliesTo(skill, relative(project, file))
+    appliesTo(bridge, skill, relative(project, file))
   );
   for (const [name] of fresh) session.skills.offered.add(name);
   const lines = fresh.map(([name, { description }]) => `- ${name}: ${description}`);

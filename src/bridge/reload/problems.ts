@@ -1,29 +1,64 @@
 import { EVENTS } from "../../claude/mod.ts";
 import { describeDiagnostic, hookTitle, inactiveGuards } from "../../report/mod.ts";
 import { withoutSecrets } from "../../runtime/mod.ts";
-import type { Setup } from "../../setup/mod.ts";
+import type { Agent, Hook, Setup, Skill } from "../../setup/mod.ts";
 import { counted } from "../../text/mod.ts";
 import { type BridgeState, conversations, type Session } from "../session/state.ts";
 
 /** The most lines of one kind in a notice. */
 const MOST_SHOWN = 5;
 
-function guardsOf({ permissions, hooks, agents }: Setup): string[] {
+/** The settings that restrict by being set at all. */
+const RESTRICTIONS = [
+  "blockReadsOutsideWorkingDirectories",
+  "blockWritesOutsideWorkingDirectories",
+  "disableSkillShellExecution",
+  "allowedHttpHookUrls",
+  "httpHookAllowedEnvVars",
+  "availableModels",
+] as const;
+
+const guardingHooks = (hooks: Hook[]): string[] =>
+  hooks.filter(({ event }) => EVENTS[event].blocks || EVENTS[event].guard).map(hookTitle);
+
+function limitsOfAgent({ name, tools, callableAgents, disallowedTools, permissionMode }: Agent): string[] {
+  return [
+    ...tools ? ["tools"] : [],
+    ...callableAgents ? ["the list of agents that it may call"] : [],
+    ...disallowedTools.map((tool) => `disallowedTools ${tool}`),
+    ...permissionMode ? [`permissionMode ${permissionMode}`] : [],
+  ].map((limit) => `agent ${name}: ${limit}`);
+}
+
+function limitsOfSkill({ name, modelInvocable, disallowedTools, hooks }: Skill): string[] {
+  return [
+    ...modelInvocable ? [] : ["disable-model-invocation"],
+    ...disallowedTools.map(({ text }) => `disallowed-tools ${withoutSecrets(text)}`),
+    ...guardingHooks(hooks),
+  ].map((limit) => `${name}: ${limit}`);
+}
+
+/** @param stays Whether an agent or a skill is still there. The limits of one that has gone are no loss. */
+function guardsOf(setup: Setup, stays: (item: Agent | Skill) => boolean = () => true): string[] {
+  const { permissions, settings, hooks, agents, skills } = setup;
   const { deny, ask, defaultMode } = permissions;
-  const guarding = [...hooks, ...agents.flatMap((agent) => agent.hooks)]
-    .filter(({ event }) => EVENTS[event].blocks || EVENTS[event].guard);
+  const values = { ...permissions, ...settings };
   return [
     ...deny.map(({ text }) => `deny ${withoutSecrets(text)}`),
     ...ask.map(({ text }) => `ask ${withoutSecrets(text)}`),
     ...defaultMode ? [`defaultMode ${defaultMode}`] : [],
-    ...guarding.map(hookTitle),
+    ...RESTRICTIONS.filter((name) => values[name]),
+    ...guardingHooks([...hooks, ...agents.flatMap((agent) => agent.hooks)]),
+    ...agents.filter(stays).flatMap(limitsOfAgent),
+    ...skills.filter(stays).flatMap(limitsOfSkill),
   ];
 }
 
 /** A notice of the guards that one setup has and the next lacks, if there are any. */
 export function lostGuards(before: Setup, after: Setup): string | undefined {
   const kept = new Set(guardsOf(after));
-  const lost = [...new Set(guardsOf(before))].filter((guard) => !kept.has(guard));
+  const names = new Set([...after.agents, ...after.skills].map(({ name }) => name));
+  const lost = [...new Set(guardsOf(before, ({ name }) => names.has(name)))].filter((guard) => !kept.has(guard));
   if (lost.length === 0) return undefined;
   const more = lost.splice(MOST_SHOWN).length;
   return `The setup has changed, and these guards are no longer in force: ${lost.join("; ")}${
