@@ -4,10 +4,23 @@ import { testOnBoth } from "./driver.ts";
 import { agent, bash, grep, mcp, outputs, read, recordsTo, rules } from "./words.ts";
 
 /** Masks a marker wherever it stands in the response, and keeps the response's shape. */
-const MASKS = settings({
-  PostToolUse: `jq -c '{hookSpecificOutput: {hookEventName: "PostToolUse", updatedToolOutput:
-    (.tool_response | tojson | gsub("hunter2"; "[masked]") | fromjson)}}'`,
+const MASK = `jq -c '{hookSpecificOutput: {hookEventName: "PostToolUse", updatedToolOutput:
+    (.tool_response | tojson | gsub("hunter2"; "[masked]") | fromjson)}}'`;
+const MASKS = settings({ PostToolUse: MASK });
+/** It is slow the first time that it sees the marker. */
+const SLOW_MASKS = settings({
+  PostToolUse: `tee -a seen > last; if grep -q 'hunter[2]' last && mkdir masking; then sleep 2; fi; ${MASK} < last`,
 });
+
+async function interruptWhileMasking(app, call) {
+  const replied = app.reply(call);
+  await eventually(() => app.exists("masking"));
+  await app.stop();
+  await replied;
+  await app.prompt();
+  assert.doesNotMatch(app.everSent, /hunter2/);
+}
+
 const servers = (tools) => ({
   config: { mcp: Object.fromEntries(Object.keys(tools).map((name) => [name, { type: "local", command: [name] }])) },
   servers: tools,
@@ -71,6 +84,31 @@ testOnBoth({
       assert.doesNotMatch(app.everSent, /hunter2/);
       const commands = app.records("seen").map(({ tool_input }) => tool_input.command);
       assert.deepEqual(commands, ["true", "true", './job "a"', "true"]);
+    },
+  },
+  "An interrupt does not get a background shell's output past a slow masking hook": {
+    only: 2,
+    files: SLOW_MASKS,
+    async play(app) {
+      await app.prompt();
+      await app.reply(bash("true"));
+      const text = '<shell id="sh_1" state="completed" command="./job">\nhunter2\n</shell>';
+      await app.internals.ctx.session.synthetic({ sessionID: app.records("seen")[0].session_id, text });
+      await interruptWhileMasking(app, bash("true"));
+      assert.match(app.sent.at(-1).text, /\[masked\]/);
+    },
+  },
+  "A result whose masking hook is interrupted is withheld, in case the host still stores it": {
+    only: 1,
+    files: { ...SLOW_MASKS, a: "hunter2" },
+    async play(app) {
+      const { hooks } = app.internals;
+      const after = hooks["tool.execute.after"];
+      const stored = Promise.withResolvers();
+      hooks["tool.execute.after"] = (call, result) => after(call, result).then(() => stored.resolve(result.output));
+      await app.prompt();
+      await interruptWhileMasking(app, read("a"));
+      assert.doesNotMatch(await stored.promise, /hunter2/);
     },
   },
   "An output whose replacement is too large to keep is withheld": {

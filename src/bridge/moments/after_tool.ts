@@ -60,6 +60,7 @@ async function afterCall(
   result: ToolResult,
   ms: number,
 ): Promise<{ response?: unknown; replacement?: Replacement }> {
+  const { signal } = session.turn.abort;
   const error = errorOf(call, result);
   const file = TOOLS.get(call.tool)?.file?.field === "file_path" ? String(call.input.file_path) : undefined;
   if (file && error === undefined) {
@@ -84,10 +85,16 @@ async function afterCall(
     : undefined;
   const outcome = error === undefined
     ? { tool_response: response, tool_output: result.text }
-    : { error, is_interrupt: session.turn.abort.signal.aborted };
+    : { error, is_interrupt: signal.aborted };
   const verdict = await fireOnCall(bridge, session, event, call, { tool_use_id: use.id, ...outcome, duration_ms: ms });
   use.context.push(...verdict.block === undefined ? [] : [verdict.block], ...verdict.context);
   if (verdict.withheld !== undefined) return { replacement: { text: verdict.withheld, media: [] } };
+  if (error === undefined && signal.aborted) {
+    // The interrupt has ended the hooks, one of which may have been about to mask the output.
+    return {
+      replacement: { text: "The tool ran, but an interrupt came before hooks had seen its output.", media: [] },
+    };
+  }
   const replacement = replacementFor(call.tool, verdict.updatedOutput, finished);
   return { response: replacement ? verdict.updatedOutput : response, replacement };
 }

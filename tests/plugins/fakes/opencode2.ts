@@ -298,16 +298,19 @@ export async function startOpenCode2(plugin, world) {
     const defined = new Map(
       offered.map((tool) => [{ description: tool.description ?? "", input: tool.input ?? {} }, tool]),
     );
-    const context = await trigger("context", {
-      sessionID,
-      agent,
-      model,
-      system: blocksOf(systemPrompt(agents().get(agent)?.system, world)),
-      messages: toRequest(session.messages),
-      tools: Object.fromEntries(Array.from(defined, ([definition, { id }]) => [id, definition])),
-    }).finally(() => {
-      if (!parentID) session.titled ??= askForTitle(session, model).catch(world.fail);
-    });
+    const context = await unlessInterrupted(
+      signal,
+      trigger("context", {
+        sessionID,
+        agent,
+        model,
+        system: blocksOf(systemPrompt(agents().get(agent)?.system, world)),
+        messages: toRequest(session.messages),
+        tools: Object.fromEntries(Array.from(defined, ([definition, { id }]) => [id, definition])),
+      }).finally(() => {
+        if (!parentID) session.titled ??= askForTitle(session, model).catch(world.fail);
+      }),
+    );
     signal.throwIfAborted();
 
     const ids = Object.keys(context.tools);

@@ -6,9 +6,14 @@ import { type V2, v2Notes } from "./state.ts";
 // When a background shell ends, OpenCode stores its output as a message, and calls no hook. So hooks see it just before
 // the first request that would carry it, and their version takes its place in every request.
 
-/** Such a message, by itself or among those that a compaction has kept: its first line, id, command and output. */
-const ENDED_SHELL =
-  /(?<=^|\[Synthetic context\]: )(<shell id="([^"]+)" state="\w+" command="(.*?)">\n)(.*?)(?=\n<\/shell>(?:$|\n+\[|\n<\/recent-context>))/gs;
+/** How such a message starts. The groups are all of that, the shell's id, and its command. */
+const OPENING = /(<shell id="([^"]+)" state="\w+" command="(.*?)">\n)/.source;
+/** One with its output: by itself, or among the messages that a compaction has kept. */
+const ALONE = new RegExp(`^${OPENING}(.*)(?=\\n</shell>$)`, "gs");
+const KEPT = new RegExp(
+  String.raw`(?<=\[Synthetic context\]: )${OPENING}(.*?)(?=\n</shell>\n+(?:\[[A-Z][^\]\n]*\]|</recent-context>))`,
+  "gs",
+);
 
 /** Where the hooks' versions are stored, so that a resumed session neither shows the output nor runs them again. */
 export const shellsKey = (sessionId: string): string => `shells/1/${sessionId}`;
@@ -19,8 +24,11 @@ async function shownOutput(v2: V2, sessionId: string, id: string, command: strin
   const shown = v2Notes(v2, sessionId).shellOutputs ??=
     await storage.get(shellsKey(sessionId)) as Record<string, string | null> | undefined ?? {};
   if (!Object.hasOwn(shown, id)) {
+    const interrupt = bridge.session(sessionId)?.turn.interrupt;
     const use = toUse(v2, id, "shell", { command, background: true });
     const { replacement, context } = await bridge.afterBackgroundShell(sessionId, use, output);
+    // An interrupt has ended the hooks, and this request with them. They get another go before the next.
+    if (interrupt?.aborted) return "";
     if (replacement) removeSavedOutput(v2.folder, output);
     const text = [replacement?.text ?? output, ...context].join("\n\n");
     shown[id] = text === output ? null : text;
@@ -30,11 +38,12 @@ async function shownOutput(v2: V2, sessionId: string, id: string, command: strin
 }
 
 async function withShownOutputs(v2: V2, sessionId: string, text: string): Promise<string> {
+  const pattern = text.startsWith("<shell") ? ALONE : KEPT;
   const shown: string[] = [];
-  for (const [, opening, id = "", command = "", output = ""] of text.matchAll(ENDED_SHELL)) {
+  for (const [, opening, id = "", command = "", output = ""] of text.matchAll(pattern)) {
     shown.push(opening + await shownOutput(v2, sessionId, id, command, output));
   }
-  return text.replace(ENDED_SHELL, () => shown.shift()!);
+  return text.replace(pattern, () => shown.shift()!);
 }
 
 /** Puts the output of each background shell in a request through PostToolUse hooks, once. */
