@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openStage, startServer, textOf } from "../../scripts/harness/mod.ts";
@@ -84,4 +84,25 @@ Deno.test("One OpenCode 2 server keeps two projects apart, and ends only the ses
 
   await server[Symbol.asyncDispose]();
   for (const project of projects) assertRuns(project, [...TURN, "SessionEnd"]);
+});
+
+Deno.test("A skill that arrives between two prompts to an OpenCode 2 server comes with its hooks", async () => {
+  const calls = [{ tool: "Skill", input: { skill: "careful" } }, { tool: "Bash", input: { command: "touch made" } }];
+  await using stage = await openStage({ model: [{ text: "Hello" }, ...calls] }, "opencode2");
+  await using server = await startServer(stage);
+  const { id } = await server.api("/api/session", { location: { directory: stage.cwd }, title: "Skills" });
+  async function prompt(text) {
+    await server.api(`/api/session/${id}/prompt`, { text });
+    await server.api(`/api/experimental/session/${id}/wait`, {});
+  }
+  await prompt("Hello");
+  const folder = join(stage.cwd, ".claude", "skills", "careful");
+  const hooks = JSON.stringify({
+    PreToolUse: [{ hooks: [{ type: "command", command: "echo $((6 * 7))nd >&2; exit 2" }] }],
+  });
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "SKILL.md"), `---\ndescription: Careful\nhooks: ${hooks}\n---\nCAREFUL-BODY`);
+  await prompt("Go on");
+  assert.match(textOf(stage.model.requests.at(-1).body), /CAREFUL-BODY.*42nd/s);
+  assert.ok(!existsSync(join(stage.cwd, "made")));
 });
