@@ -49,9 +49,9 @@ export interface SessionView {
 export interface Bridge {
   /** The setup that is in force. */
   loaded(): Loaded;
-  /** Says what is known of a session, or nothing when no moment has met it yet. */
+  /** Says what is known of a session, or nothing if the bridge has not seen it yet. */
   session(id: string): SessionView | undefined;
-  /** Meets a session ahead of its first moment. */
+  /** Creates a session's state before its first moment. */
   open(id: string): Promise<SessionView>;
 
   /** A prompt has arrived, and is not stored yet. */
@@ -169,12 +169,12 @@ export function createBridge(host: Host): Bridge {
   unawaited(bridge, Promise.resolve(bridge.runtime).then(lifecycle.removeOldFiles));
 
   type Moment<Args extends unknown[], Result> = (bridge: BridgeState, session: Session, ...args: Args) => Result;
-  /** A moment that meets the session if it is new. A known one is not awaited, which keeps calls in their order. */
+  /** Wraps a moment to create a new session's state first. A known session is not awaited, which keeps calls in order. */
   const opening =
     <Args extends unknown[], Result>(moment: Moment<Args, Result>) =>
     async (id: string, ...args: Args): Promise<Awaited<Result>> =>
       await moment(bridge, sessions.get(id) ?? await openSession(bridge, id), ...args);
-  /** A moment that means nothing in a session that has not been met. */
+  /** Wraps a moment to give `otherwise` for an unknown session. */
   const ifKnown =
     <Args extends unknown[], Result>(moment: Moment<Args, Result>, otherwise: Result) =>
     (id: string, ...args: Args): Result => {

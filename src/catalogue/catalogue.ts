@@ -1,4 +1,4 @@
-import { namesTool, serverOf } from "../claude/mod.ts";
+import { CLAUDE_AGENTS, namesTool, serverOf } from "../claude/mod.ts";
 import type { Agent, Server, Setup, Skill } from "../setup/mod.ts";
 
 /** A setup's items by their names in OpenCode. */
@@ -34,7 +34,6 @@ const BUILT_IN_COMMANDS = new Set(
   "init review help new clear exit quit models agents sessions skills compact undo redo share export status debug"
     .split(" "),
 );
-const CLAUDE_AGENTS = new Map([["general-purpose", "general"], ["Explore", "explore"], ["Plan", "explore"]]);
 
 /** The bridge's own MCP server must not start inside the OpenCode that it drives. */
 export function isCompanion({ transport }: Server): boolean {

@@ -21,7 +21,9 @@ export { intendedKey, type KeyRow, type KeyTable, type ValueType } from "./keys.
 export { eventSupport, type Profile } from "./profile.ts";
 export { PERMISSION_SETTINGS, type SettingRow, SETTINGS } from "./settings.ts";
 export {
+  CLAUDE_AGENTS,
   currentToolName,
+  DEFAULT_AGENT,
   intendedTool,
   mcpSpelling,
   mcpToolName,

@@ -147,3 +147,13 @@ export function namesTool(pattern: string, tool: string): boolean {
   const isServer = pattern.startsWith("mcp__") && !pattern.includes("__", "mcp__".length);
   return matchesWildcard(pattern, tool) || (isServer && matchesWildcard(`${pattern}__*`, tool));
 }
+
+/** The agent that an Agent call or a forked skill gets when it names none. */
+export const DEFAULT_AGENT = "general-purpose";
+
+/** Claude Code's built-in agents, each with the one of OpenCode's that stands in for it. */
+export const CLAUDE_AGENTS: ReadonlyMap<string, string> = new Map([
+  [DEFAULT_AGENT, "general"],
+  ["Explore", "explore"],
+  ["Plan", "explore"],
+]);

@@ -1,7 +1,7 @@
 import { basename, resolve } from "node:path";
 import { EVENTS, HOOK_EVENTS, TOOLS } from "../claude/mod.ts";
 import type { Payload } from "../hooks/mod.ts";
-import { idsOfTool, OPENCODE_1 } from "../opencode/mod.ts";
+import { idsOfTool, type OpenCodeProfile } from "../opencode/mod.ts";
 import { type Fields, fieldsOf, isFields, isString, type Places, resolveWritten } from "../setup/mod.ts";
 import { type Invocation, UsageError } from "./context.ts";
 
@@ -35,9 +35,15 @@ async function pipedFields({ terminal }: Invocation): Promise<Fields> {
   return fields;
 }
 
-function callFields(name: unknown, argument: string | undefined, given: Fields, places: Places): Fields {
+function callFields(
+  name: unknown,
+  argument: string | undefined,
+  given: Fields,
+  places: Places,
+  profile: OpenCodeProfile,
+): Fields {
   if (!isString(name)) throw new UsageError('Name a tool, as in: try Bash "git push".');
-  const offered = [...OPENCODE_1.toolIds.keys()];
+  const offered = [...profile.toolIds.keys()];
   const known = offered.find((tool) => [tool, ...idsOfTool(tool)].some((spelling) => sameName(spelling, name)));
   // Tools of MCP servers and of OpenCode's plugins can have any name, but never start with a capital.
   if (!known && !/^[a-z]/.test(name)) {
@@ -57,7 +63,7 @@ function callFields(name: unknown, argument: string | undefined, given: Fields, 
 }
 
 /** Reads `[Event] [Tool] [argument]` and standard input. A tool by itself means PreToolUse. */
-export async function readTrial(context: Invocation, places: Places): Promise<Trial> {
+export async function readTrial(context: Invocation, places: Places, profile: OpenCodeProfile): Promise<Trial> {
   const [first] = context.words;
   if (first === undefined) throw new UsageError('Name a tool or an event, as in: try Bash "git push".');
   const named = HOOK_EVENTS.find((name) => sameName(name, first));
@@ -80,7 +86,7 @@ export async function readTrial(context: Invocation, places: Places): Promise<Tr
     ...field && EVENTS[event].subjects && { [field]: EVENTS[event].subjects[0] },
   };
   const typed = isCall
-    ? callFields(words[0] ?? given.tool_name, words[1], fieldsOf(given.tool_input), places)
+    ? callFields(words[0] ?? given.tool_name, words[1], fieldsOf(given.tool_input), places, profile)
     : field && words[0] !== undefined && { [field]: words[0] };
   const payload: Payload = { ...usual, ...given, ...typed, hook_event_name: event };
   if (event !== "FileChanged" || !isString(payload.file_path)) {

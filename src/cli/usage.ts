@@ -13,6 +13,8 @@ export interface CommandUsage {
   load(): Promise<CliCommand>;
 }
 
+const WHICH_OPENCODE = { about: "Judge for this OpenCode, without asking the installed one", value: "1|2" };
+
 /** Every command, in the order of the help. */
 export const COMMANDS: Readonly<Record<string, CommandUsage>> = {
   install: {
@@ -40,7 +42,7 @@ export const COMMANDS: Readonly<Record<string, CommandUsage>> = {
     flags: {
       all: { about: "List every item, however many" },
       json: { about: "Print the whole report as JSON" },
-      opencode: { about: "Judge for this OpenCode, without asking the installed one", value: "1|2" },
+      opencode: WHICH_OPENCODE,
     },
     details: "Runs none of your hooks or servers. Exits with 1 when something configured will not work.",
     examples: ["doctor", "doctor --json --opencode 2"],
@@ -59,7 +61,7 @@ export const COMMANDS: Readonly<Record<string, CommandUsage>> = {
   try: {
     summary: "Put a tool call or an event to your rules and hooks",
     words: "[Event] [Tool] [argument]",
-    flags: {},
+    flags: { opencode: WHICH_OPENCODE },
     details:
       "Runs the hooks for real, but never the tool. An event takes more of its payload as JSON on standard input.\n" +
       "Exits with 1 when the call is refused, or a hook blocks, fails or waits for trust.",

@@ -1,7 +1,15 @@
-import { type Bridge, createBridge, type Host, type Question, type Step, type ToolCall } from "../bridge/mod.ts";
+import {
+  type Answer,
+  type Bridge,
+  createBridge,
+  type Host,
+  type Question,
+  type Step,
+  type ToolCall,
+} from "../bridge/mod.ts";
 import type { Folder } from "../catalogue/mod.ts";
 import { serverOf, TOOLS } from "../claude/mod.ts";
-import { idsOfTool, OPENCODE_1 } from "./profile.ts";
+import { idsOfTool, OPENCODE_1, type OpenCodeProfile } from "./profile.ts";
 import { checksFor, coversCall, defaultRules, type Effect, type HostRule, strictestUnder } from "./tools/rules.ts";
 
 const SESSION = "standalone";
@@ -29,13 +37,26 @@ export interface Offline {
   close(): Promise<void>;
 }
 
-function offlineHost(folder: Folder, own: HostRule[], asked: Question[], observe?: Host["observe"]): Host {
+/** How to judge. */
+export interface OfflineOptions {
+  /** The OpenCode to stand in for. */
+  profile?: OpenCodeProfile;
+  /** Hears each step of a decision. */
+  observe?(step: Step): void;
+}
+
+function offlineHost(
+  folder: Folder,
+  own: HostRule[],
+  answer: (question: Question) => Answer,
+  { profile = OPENCODE_1, observe }: OfflineOptions,
+): Host {
   // Only the defaults that both versions share.
-  const rules = [...defaultRules({ ...OPENCODE_1, asksOutsideProject: false }), ...own];
+  const rules = [...defaultRules({ ...profile, asksOutsideProject: false }), ...own];
   const lacking = (what: string) => () => Promise.reject(new Error(`${what} needs a running OpenCode`));
   return {
     folder,
-    profile: OPENCODE_1,
+    profile,
     observe,
     outputFolders: [],
     unfit: () => Promise.resolve(undefined),
@@ -44,14 +65,9 @@ function offlineHost(folder: Folder, own: HostRule[], asked: Question[], observe
     forget() {},
     history: () => Promise.resolve([]),
     notify() {},
-    ask(_, question) {
-      // Naming a file is all the approval that a mode asks for.
-      if (question.byMode && question.useId.startsWith("attachment")) return Promise.resolve({ kind: "approved" });
-      asked.push(question);
-      return Promise.resolve({ kind: "unanswered", reason: "Nobody can approve it here." });
-    },
-    policy: (_, reach) => strictestUnder(rules, checksFor(OPENCODE_1, folder.loaded, reach)),
-    hasOwnRule: (_, reach) => Promise.resolve(coversCall(own, checksFor(OPENCODE_1, folder.loaded, reach), reach)),
+    ask: (_, question) => Promise.resolve(answer(question)),
+    policy: (_, reach) => strictestUnder(rules, checksFor(profile, folder.loaded, reach)),
+    hasOwnRule: (_, reach) => Promise.resolve(coversCall(own, checksFor(profile, folder.loaded, reach), reach)),
     models: () => Promise.resolve([]),
     delegate: lacking("a hook that asks a model"),
     callTool: lacking("an mcp_tool hook"),
@@ -63,11 +79,17 @@ function offlineHost(folder: Folder, own: HostRule[], asked: Question[], observe
  * Opens a folder's bridge without OpenCode.
  *
  * @param own OpenCode's own permission rules.
- * @param observe Hears each step of a decision.
  */
-export function openOffline(folder: Folder, own: HostRule[], observe?: (step: Step) => void): Offline {
+export function openOffline(folder: Folder, own: HostRule[], options: OfflineOptions = {}): Offline {
   const asked: Question[] = [];
-  const bridge: Bridge = createBridge(offlineHost(folder, own, asked, observe));
+  const attachments = new Set<string>();
+  function answer(question: Question): Answer {
+    // Naming a file is all the approval that a mode asks for.
+    if (question.byMode && attachments.has(question.useId)) return { kind: "approved" };
+    asked.push(question);
+    return { kind: "unanswered", reason: "Nobody can approve it here." };
+  }
+  const bridge: Bridge = createBridge(offlineHost(folder, own, answer, options));
   let uses = 0;
 
   /** The verdict on a call. An allowed one is left running, under the id that comes with it. */
@@ -77,6 +99,7 @@ export function openOffline(folder: Folder, own: HostRule[], observe?: (step: St
     fields?: Record<string, unknown>,
   ): Promise<OfflineVerdict & { id: string; input?: ToolCall["input"] }> {
     const id = `${purpose}_${++uses}`;
+    if (purpose === "attachment") attachments.add(id);
     const isForeign = !TOOLS.has(given.tool) && !serverOf(given.tool);
     const call: ToolCall = { ...given, aliases: idsOfTool(given.tool), ...isForeign && { foreign: true } };
     await bridge.beforeRequest(SESSION, { agent: "build", needless: false });

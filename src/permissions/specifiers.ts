@@ -1,3 +1,4 @@
+import { DEFAULT_AGENT, type ToolName } from "../claude/mod.ts";
 import { matchesWildcard } from "../text/mod.ts";
 import { commandPattern } from "./command_rules.ts";
 import type { Call, Leaning } from "./types.ts";
@@ -51,10 +52,10 @@ function matchesField(specifier: string, { tool, input }: Call): boolean {
   return matchesWildcard(value!, given) || (tool === "Agent" && field === "model" && matchesModel(value!, given));
 }
 
-const MATCHERS = new Map<string, Matcher>([
+const MATCHERS: ReadonlyMap<string, Matcher> = new Map<ToolName, Matcher>([
   ["WebFetch", matchesDomain],
   ["Skill", matchesSkill],
-  ["Agent", (specifier, input) => matchesWildcard(specifier, String(input.subagent_type ?? "general-purpose"))],
+  ["Agent", (specifier, input) => matchesWildcard(specifier, String(input.subagent_type ?? DEFAULT_AGENT))],
 ]);
 
 /** Whether a specifier that is neither a command nor a path covers a call. */

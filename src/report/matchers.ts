@@ -1,4 +1,13 @@
-import { currentToolName, EVENTS, eventSupport, intendedTool, type Profile, serverOf, TOOLS } from "../claude/mod.ts";
+import {
+  CLAUDE_AGENTS,
+  currentToolName,
+  EVENTS,
+  eventSupport,
+  intendedTool,
+  type Profile,
+  serverOf,
+  TOOLS,
+} from "../claude/mod.ts";
 import { type Matcher, matcherSelects, parseMatcher } from "../hooks/mod.ts";
 import { type Hook, patternFlaw, type Rule } from "../setup/mod.ts";
 import { doubt, fault, lack } from "./diagnostic.ts";
@@ -60,7 +69,7 @@ function checkServers(written: string, { catalogue, setup }: Examined): Explanat
 }
 
 function checkAgentMatcher(matcher: Matcher, { setup }: Examined): Explanation[] {
-  const agents = ["general-purpose", "Explore", "Plan", ...setup.agents.map(({ name }) => name)];
+  const agents = [...CLAUDE_AGENTS.keys(), ...setup.agents.map(({ name }) => name)];
   if (selected(matcher, agents).length > 0) return [];
   // OpenCode's own agents are not known here, so this is only a doubt.
   return [doubt("Its matcher matches none of Claude's agents here.", "Check the agent's name.")];

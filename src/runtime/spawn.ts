@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import process from "node:process";
 import { type Child, startChild } from "./child.ts";
 import type { Command, Outcome } from "./ports.ts";
+import { LONGEST_TIMER_MS } from "./timers.ts";
 
 /** Bytes kept of each output stream. The rest is read and dropped, so the program never stalls. */
 const OUTPUT_LIMIT = 8 * 1024 * 1024;
@@ -9,7 +10,6 @@ const OUTPUT_LIMIT = 8 * 1024 * 1024;
 const LINGER_MS = 500;
 /** How long a program gets between the request to end and being killed. */
 const GRACE_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const windows = process.platform === "win32";
 

@@ -10,3 +10,4 @@ export type { FileSystem, Log, Runtime } from "./ports.ts";
 export { withoutSecrets } from "./secrets.ts";
 export { gitBash, shellCommand } from "./shell.ts";
 export { createRuntime } from "./system.ts";
+export { LONGEST_TIMER_MS, settlesWithin } from "./timers.ts";

@@ -1,4 +1,5 @@
 import { hostAgentName } from "../../catalogue/mod.ts";
+import { DEFAULT_AGENT } from "../../claude/mod.ts";
 import { expandSkill } from "../../prompts/mod.ts";
 import { readSmallText } from "../../runtime/mod.ts";
 import type { Skill } from "../../setup/mod.ts";
@@ -66,7 +67,7 @@ export function forkOf(
   prompt: string,
 ): Fork | undefined {
   const { catalogue } = bridge;
-  const named = skill.agent ?? "general-purpose";
+  const named = skill.agent ?? DEFAULT_AGENT;
   const inPlugin = `${skill.plugin?.name}:${named}`;
   const agent = catalogue.agents.has(inPlugin) ? inPlugin : hostAgentName(catalogue, named);
   const definition = catalogue.agents.get(agent);

@@ -17,8 +17,6 @@ export interface FinishedCall {
   result: ToolResult;
   /** An edited file as it was. */
   original: string | null;
-  /** What the tool remembered before this call. */
-  remembered: unknown;
   ms: number;
 }
 
@@ -29,8 +27,8 @@ export interface Replacement {
 }
 
 interface Shape {
-  /** The `tool_response`, as Claude Code gives it. */
-  response(call: FinishedCall): unknown;
+  /** The `tool_response`, as Claude Code gives it. A tool that the bridge can provide gives its own. */
+  response?(call: FinishedCall): unknown;
   /** The model's text for a hook's new response. Anything but a text means that it lacks the shape, and is ignored. */
   text?(updated: Fields, call: FinishedCall): unknown;
 }
@@ -151,7 +149,6 @@ const SHAPES: Partial<Record<ToolName, Shape>> = {
   },
   Skill: { response: ({ input }) => ({ success: true, commandName: input.skill }) },
   TodoWrite: {
-    response: ({ input, remembered }) => ({ oldTodos: remembered ?? [], newTodos: input.todos }),
     text: ({ newTodos }) => Array.isArray(newTodos) && JSON.stringify(newTodos),
   },
   WebFetch: {
@@ -182,7 +179,7 @@ const shapeOf = (tool: string) => Object.hasOwn(SHAPES, tool) ? SHAPES[tool as T
 /** A call's `tool_response`, in the shape that Claude Code gives it. */
 export async function toolResponse(tool: string, call: FinishedCall): Promise<unknown> {
   const shape = shapeOf(tool);
-  if (shape) return await shape.response(call);
+  if (shape?.response) return await shape.response(call);
   const { text } = call.result;
   return serverOf(tool) ? detailOf(call, "blocks")?.blocks ?? [{ type: "text", text }] : text;
 }

@@ -1,14 +1,22 @@
 import { agentWithholds, hostAgentName } from "../../catalogue/mod.ts";
-import { TOOLS } from "../../claude/mod.ts";
+import { EVENTS, HOOK_EVENTS, TOOLS } from "../../claude/mod.ts";
 import { hooksOnCall } from "../events/fire.ts";
 import type { ToolCall } from "../host.ts";
-import { grantsOf } from "../session/grants.ts";
 import type { BridgeState, RunningUse, Session } from "../session/state.ts";
 import { askUser, offerToHooks } from "./approval.ts";
 import { bringsKeptInstructions, isKeptFromConsultant } from "./files.ts";
-import { type AskRuling, DENIED_BY_HOST, type FinalRuling, hostPolicy, judge, refused, type Ruling } from "./judge.ts";
+import {
+  type AskRuling,
+  DENIED_BY_HOST,
+  type FinalRuling,
+  hostPolicy,
+  isRestricted,
+  judge,
+  refused,
+  type Ruling,
+} from "./judge.ts";
 
-const CALL_EVENTS = ["PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure"] as const;
+const CALL_EVENTS = HOOK_EVENTS.filter((event) => EVENTS[event].tool);
 
 /**
  * The calls to judge for a call whose id could be the tool of more than one server: every reading that has a guard
@@ -16,13 +24,12 @@ const CALL_EVENTS = ["PreToolUse", "PermissionRequest", "PostToolUse", "PostTool
  */
 export function guardedReadings(bridge: BridgeState, session: Session, call: ToolCall): ToolCall[] {
   if (!call.couldAlsoBe?.length) return [call];
-  const { catalogue, policy } = bridge;
+  const { catalogue } = bridge;
   const agent = catalogue.agents.get(session.agent);
   const readings = [call, ...call.couldAlsoBe.map((tool) => ({ ...call, tool }))];
   const hooks = readings.map((each) => CALL_EVENTS.flatMap((event) => hooksOnCall(bridge, session, event, each)));
   const guarded = readings.filter((each, index) => {
-    const { effect, byMode } = policy.decide(each, grantsOf(bridge, session));
-    return ((effect === "deny" || effect === "ask") && !byMode) ||
+    return isRestricted(bridge, session, each) ||
       (agent && agentWithholds(catalogue, { ...agent, tools: undefined }, each.tool)) ||
       hooks[index]!.some((hook) => !hooks.every((selected) => selected.includes(hook)));
   });

@@ -5,10 +5,11 @@ import { hooksOnCall } from "../events/fire.ts";
 import type { ToolCall } from "../host.ts";
 import { grantsOf } from "../session/grants.ts";
 import { type BridgeState, rootOf, type Session } from "../session/state.ts";
-import { hostPolicy } from "./judge.ts";
+import { hostPolicy, isRestricted } from "./judge.ts";
 
 // A file can reach a model without a Read call: as an attachment, an import or a search result. As in Claude Code,
-// no hook runs for these, and the more the user had to do with naming the file, the less is asked of it.
+// no hook runs for these.
+// A file that the user names must pass only Read denies. One that a skill or a model names must pass more.
 
 const readOf = ({ setup }: BridgeState, path: string): ToolCall => (
   { tool: "Read", input: { file_path: resolve(setup.places.project, path) }, aliases: [] }
@@ -26,8 +27,7 @@ export function isHidden(bridge: BridgeState, session: Session | undefined, path
 /** Whether a file that a skill names with `@` is held back: by any rule that is written for it, here or in OpenCode. */
 export async function isKeptFromSkill(bridge: BridgeState, session: Session, path: string): Promise<boolean> {
   const call = readOf(bridge, path);
-  const { effect, byMode } = bridge.policy.decide(call, grantsOf(bridge, session));
-  return ((effect === "deny" || effect === "ask") && !byMode) || await hostPolicy(bridge, session, call) === "deny";
+  return isRestricted(bridge, session, call) || await hostPolicy(bridge, session, call) === "deny";
 }
 
 /** Whether a file that a subagent's task names is held back. A model wrote that, so it must pass as a Read would. */

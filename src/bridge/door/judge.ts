@@ -117,7 +117,7 @@ export async function judge(bridge: BridgeState, session: Session, call: ToolCal
   if (refusal) return refusal;
 
   if (caution && decision.effect !== "deny") decision = { effect: "ask", reason: caution, rules: [] };
-  // Only a guard's allow is an approval. Any other merely raises no objection.
+  // Only PreToolUse's allow approves a call. PreSkillShellCommand's means only that the hook does not object.
   const ruling = combine(decision, verdict.permission === "allow" && !EVENTS[event].guard ? {} : verdict);
   return ruling.kind === "ask" && grants.mode === "dontAsk" ? refused(ruling.reason) : ruling;
 }
@@ -136,4 +136,10 @@ export async function judgeUnasked(
   const needsApproval = own === "ask" && ruling.kind === "open" &&
     !bridge.policy.isReadOnly(String(call.input.command), hearing.grants, call.shell);
   return needsApproval ? refused("It would need approval. Add it to `allowed-tools`, or to the allow rules.") : ruling;
+}
+
+/** Whether a deny or an ask rule covers a call, whatever the mode makes of it. */
+export function isRestricted(bridge: BridgeState, session: Session, call: Call): boolean {
+  const { effect, byMode } = bridge.policy.decide(call, grantsOf(bridge, session));
+  return (effect === "deny" || effect === "ask") && !byMode;
 }

@@ -95,7 +95,7 @@ export async function grantWish(bridge: BridgeState, session: Session, wish: Mod
   session.effort = effortFor(bridge, session, wish);
 }
 
-/** The statuses with which providers say that this account cannot have a model, and those that may pass. */
+/** Statuses that mean that this account can never use a model, and statuses that may be temporary. */
 const LASTING_REFUSALS = [401, 402, 403, 404];
 const OTHER_REFUSALS = [400, 422, 429];
 

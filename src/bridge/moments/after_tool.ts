@@ -76,7 +76,6 @@ async function afterCall(
     input: call.input,
     result,
     original: use.originals.get(file ?? "") ?? null,
-    remembered: session.toolState.get(call.tool),
     ms,
   };
   const provided = PROVIDED_TOOLS.find(({ name }) => name === call.tool);
@@ -115,9 +114,6 @@ async function planResult(
     const after = await afterCall(bridge, session, use, call, result, ms);
     replacement = after.replacement ?? replacement;
     response = after.response ?? response;
-  }
-  if (calls[0].tool === "TodoWrite" && result.status === "completed") {
-    session.toolState.set("TodoWrite", calls[0].input.todos);
   }
   noteResult(session, use, replacement?.text ?? result.text, result.status !== "completed", response);
   return { replacement, context: [...new Set(use.context)].map(reminder) };

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { sessionsFolder } from "../../hooks/mod.ts";
-import type { Runtime } from "../../runtime/mod.ts";
+import { type Runtime, settlesWithin } from "../../runtime/mod.ts";
 import { announceMemory } from "../context/memory.ts";
 import { watchFiles, watchNamedFiles } from "../events/file_changed.ts";
 import { fire } from "../events/fire.ts";
@@ -87,10 +87,7 @@ export async function endSession(bridge: BridgeState, session: Session, reason: 
 export async function closeBridge(bridge: BridgeState, reason: string): Promise<void> {
   bridge.reloading.closed = true;
   for (const stop of bridge.reloading.watchers.values()) stop();
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const patience = new Promise((resolve) => timer = setTimeout(resolve, EXIT_WAIT_MS));
   const roots = [...bridge.sessions.values()].filter(({ parent }) => !parent);
-  await Promise.race([Promise.all(bridge.unawaited), patience]);
-  clearTimeout(timer);
+  await settlesWithin(Promise.all(bridge.unawaited), EXIT_WAIT_MS);
   await Promise.allSettled(roots.map((session) => endSession(bridge, session, reason)));
 }

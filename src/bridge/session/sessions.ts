@@ -45,7 +45,6 @@ function addSession(bridge: BridgeState, id: string, agent: string, parent?: Ses
     skills: { hooks: new Set(), readable: [], offered: new Set() },
     memory: { touched: new Map(), carried: [] },
     hooks: { folder, envFiles: [], transcript: createTranscript(runtime.fs, runtime.now, path, common), reply: { id } },
-    toolState: new Map(),
   };
   bridge.sessions.set(id, session);
   return session;

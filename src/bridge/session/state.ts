@@ -28,7 +28,7 @@ export interface Reloading {
   first: Loaded;
   /** The latest text of each settings file that has been judged, whether or not it was put in force. */
   judged: Map<string, string | undefined>;
-  /** Follows the files that are no settings. */
+  /** Tells whether a file other than a settings file has changed. */
   hasChanged: ChangeTest;
   /** The check in progress. Checks run one after another. */
   checking: Promise<unknown>;
@@ -39,7 +39,7 @@ export interface Reloading {
   closed: boolean;
 }
 
-/** A tool use between its two hooks. */
+/** A tool use between `beforeTool` and `afterTool`. */
 export interface RunningUse extends ToolUse {
   /** The assistant message that holds it. Some providers use the same call ids in every reply. */
   replyId: string;
@@ -138,13 +138,11 @@ export interface Session {
     read?: { files: Memory; policy: Policy; hasChanged: ChangeTest };
     /** Subfolder files and rules that a touched file has brought in. */
     touched: Map<string, MemoryFile>;
-    /** Those of them that have outlived a compaction. */
+    /** The touched files that the system prompt carries since a compaction. */
     carried: MemoryFile[];
   };
   /** Kept by `events/fire.ts`. `folder` is private to the session, and `reply` is the message being written. */
   hooks: { folder: string; envFiles: string[]; transcript: Transcript; reply: AssistantReply };
-  /** What tools remember from call to call, by the tool's name. */
-  toolState: Map<string, unknown>;
 }
 
 /** The main conversation that a session belongs to. */

@@ -51,10 +51,12 @@ function nameList(tools: ServerTool[], calledAs: (tool: HostTool) => string): st
   return [...lines].map(([start, names]) => `\n${start}{${names.join(",")}}`).join("");
 }
 
+const weighed = new WeakSet<Session>();
+
 /** Tells `doctor`, which starts no server, what each adds to a conversation's first request. */
 function noteWeights(bridge: BridgeState, session: Session, tools: ServerTool[], waiting: Set<HostTool>): void {
-  if (session.parent || tools.length === 0 || session.toolState.has("weighed")) return;
-  session.toolState.set("weighed", true);
+  if (session.parent || tools.length === 0 || weighed.has(session)) return;
+  weighed.add(session);
   const weights = new Map<string, number>();
   for (const tool of tools) {
     const weight = waiting.has(tool) ? tool.id.length - tool.server.length : weightOf(tool);

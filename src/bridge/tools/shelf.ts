@@ -37,14 +37,16 @@ function readLoaded({ runtime }: BridgeState, session: Session): Set<string> {
   }
 }
 
+const shelves = new WeakMap<Session, Shelf>();
+
 /** A session's shelf. */
 export function shelfOf(bridge: BridgeState, session: Session): Shelf {
-  if (!session.toolState.has("shelf")) {
+  if (!shelves.has(session)) {
     let loaded: Set<string> | undefined;
     const shelf: Shelf = { tools: new Map(), skills: [], loaded: () => loaded ??= readLoaded(bridge, session) };
-    session.toolState.set("shelf", shelf);
+    shelves.set(session, shelf);
   }
-  return session.toolState.get("shelf") as Shelf;
+  return shelves.get(session)!;
 }
 
 /** Has these tools, by Claude's names, offered from the next request on. */

@@ -1,6 +1,9 @@
+import type { Session } from "../session/state.ts";
 import type { ProvidedTool } from "./provided.ts";
 
 const MARKS = new Map([["pending", "[ ]"], ["in_progress", "[>]"], ["completed", "[x]"]]);
+/** Each session's list as its hooks last saw it. */
+const lists = new WeakMap<Session, unknown>();
 
 /** The model's to-do list. The call itself is the record, so running it only checks the list and shows it back. */
 export const todoWrite: ProvidedTool = {
@@ -33,5 +36,10 @@ export const todoWrite: ProvidedTool = {
       );
     }
     return todos.map(({ content, status }) => `${MARKS.get(status)} ${content}`).join("\n") || "The list is empty.";
+  },
+  response({ todos: newTodos }, _, session) {
+    const oldTodos = lists.get(session) ?? [];
+    lists.set(session, newTodos);
+    return Promise.resolve({ oldTodos, newTodos });
   },
 };

@@ -21,8 +21,10 @@ export const waitForServers: ProvidedTool = {
   },
 };
 
+const late = new WeakMap<Session, string[]>();
+
 /** The servers that were starting at a session's first request. The tool is offered to it only if there were any. */
-export function lateServers(bridge: BridgeState, { toolState }: Session): string[] {
-  if (!toolState.has("late servers")) toolState.set("late servers", startingOf(bridge).map(([name]) => name));
-  return toolState.get("late servers") as string[];
+export function lateServers(bridge: BridgeState, session: Session): string[] {
+  if (!late.has(session)) late.set(session, startingOf(bridge).map(([name]) => name));
+  return late.get(session)!;
 }

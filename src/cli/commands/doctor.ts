@@ -1,6 +1,5 @@
 import { optionsOf } from "../../catalogue/mod.ts";
 import {
-  installedOpenCode,
   loadAs,
   loadsTerminalPart,
   type Registered,
@@ -8,7 +7,7 @@ import {
   surveyOpenCode,
   UPGRADE_REMEDY,
 } from "../../opencode/install/mod.ts";
-import { OPENCODE_1, type OpenCodeProfile, PROFILES, tooOld } from "../../opencode/mod.ts";
+import { OPENCODE_1, type OpenCodeProfile, tooOld } from "../../opencode/mod.ts";
 import {
   createReport,
   doubt,
@@ -22,7 +21,8 @@ import {
 } from "../../report/mod.ts";
 import type { Runtime } from "../../runtime/mod.ts";
 import { kindAt, loadMemory } from "../../setup/mod.ts";
-import { type CliCommand, type Invocation, UsageError } from "../context.ts";
+import type { CliCommand } from "../context.ts";
+import { judgedFor } from "../opencode.ts";
 
 const NO_OPENCODE = doubt(
   "No OpenCode on the PATH tells its version, so this report assumes OpenCode 1.",
@@ -46,19 +46,6 @@ const SERVICE: Explanation = {
   cause: "Under OpenCode's shared service, hooks get the service's environment and not your terminal's.",
   remedy: 'Put the variables that they need in "env" in the settings.',
 };
-
-/** The OpenCode that the flag names, or else the installed one. */
-async function judgedFor(
-  { runtime, flags: { opencode } }: Invocation,
-): Promise<{ profile: OpenCodeProfile; version: string } | undefined> {
-  if (opencode === undefined) {
-    const installed = await installedOpenCode(runtime);
-    return installed.kind === "found" ? installed : undefined;
-  }
-  const profile = PROFILES.find(({ major }) => `${major}` === opencode);
-  if (!profile) throw new UsageError(`--opencode takes 1 or 2, not "${opencode}".`);
-  return { profile, version: `${profile.major}` };
-}
 
 function registrationItem(
   runtime: Runtime,

@@ -3,7 +3,7 @@ import { claudeAgentName, type Folder, type Loaded } from "../../catalogue/mod.t
 import { eventSupport } from "../../claude/mod.ts";
 import { fireHooks, type HookRun, inheritedEnv, summarizeRun } from "../../hooks/mod.ts";
 import { loadAs, type Survey, surveyOpenCode, trustOf } from "../../opencode/install/mod.ts";
-import { OPENCODE_1, rulesOfConfig } from "../../opencode/mod.ts";
+import { OPENCODE_1, type OpenCodeProfile, rulesOfConfig } from "../../opencode/mod.ts";
 import { type OfflineVerdict, openOffline } from "../../opencode/offline.ts";
 import { policyOf } from "../../permissions/mod.ts";
 import { checkTrigger, describeDiagnostic, hookTitle, hookTrigger, isFixable, shortener } from "../../report/mod.ts";
@@ -11,6 +11,7 @@ import { collectSecrets, type Env, withoutSecrets } from "../../runtime/mod.ts";
 import { fieldsOf, isString } from "../../setup/mod.ts";
 import { counted } from "../../text/mod.ts";
 import type { CliCommand, Invocation } from "../context.ts";
+import { judgedFor } from "../opencode.ts";
 import { readTrial, type Trial } from "../try_arguments.ts";
 
 const LONGEST_ANSWER = 2000;
@@ -18,6 +19,7 @@ const COLOURS = { deny: "red", block: "red", ask: "yellow", allow: "green" } as 
 
 /** One `try` in progress. */
 interface Attempt extends Invocation, Loaded, Trial {
+  profile: OpenCodeProfile;
   survey: Survey;
   folder: Folder;
   signal: AbortSignal;
@@ -80,7 +82,8 @@ async function judgeCall(attempt: Attempt): Promise<OfflineVerdict> {
   const input = { ...fieldsOf(given) };
   if (isString(input.subagent_type)) input.subagent_type = claudeAgentName(catalogue, input.subagent_type);
   const recorder = createRecorder();
-  const offline = openOffline(folder, survey.configs.flatMap(({ values }) => rulesOfConfig(values)), recorder.observe);
+  const own = survey.configs.flatMap(({ values }) => rulesOfConfig(values));
+  const offline = openOffline(folder, own, { profile: attempt.profile, observe: recorder.observe });
   signal.addEventListener("abort", offline.close);
   try {
     const verdict = await offline.judge({ tool: String(tool), input }, fields);
@@ -124,7 +127,7 @@ function silenced(attempt: Attempt): Set<string> {
     ...diagnostics.filter(({ unguarded, kind, name }) => unguarded || kind === "hook" && name === event)
       .map(describeDiagnostic),
     ...passedOver.flatMap((hook) =>
-      checkTrigger(hook, { ...attempt, profile: OPENCODE_1 }).filter(isFixable)
+      checkTrigger(hook, attempt).filter(isFixable)
         .map(({ cause, remedy }) => `${hook.file}: ${hookTrigger(hook)}: ${cause} ${remedy}`)
     ),
   ]);
@@ -140,8 +143,9 @@ function secretValues(env: Env): string[] {
 /** Runs the hooks of a call or an event, never the tool, and prints the verdict. */
 export const tryOut: CliCommand = async (context) => {
   const { runtime, terminal, directory, style } = context;
-  const survey = surveyOpenCode(runtime, directory);
-  const trial = await readTrial(context, survey.places);
+  const profile = (await judgedFor(context))?.profile ?? OPENCODE_1;
+  const survey = surveyOpenCode(runtime, directory, profile);
+  const trial = await readTrial(context, survey.places, profile);
   // OpenCode would run a repository's own plugins unasked. This command must not.
   const { trusted } = trustOf(runtime, survey.places);
   // What the log would say of a failing hook is shown with its run.
@@ -156,6 +160,7 @@ export const tryOut: CliCommand = async (context) => {
     ...context,
     ...loaded,
     ...trial,
+    profile,
     survey,
     folder,
     signal: terminal.interruption(),
@@ -171,7 +176,7 @@ export const tryOut: CliCommand = async (context) => {
   const held = loaded.setup.waiting.filter(({ kind, name }) =>
     kind === "hook" ? name === event : kind === "rule" && event === "PreToolUse"
   );
-  const never = eventSupport(OPENCODE_1, event);
+  const never = eventSupport(profile, event);
   const counts = [["hook", "hook"], ["rule", "allow rule"]].flatMap(([kind, noun]) => {
     const { length } = held.filter((each) => each.kind === kind);
     return length > 0 ? counted(length, noun!) : [];

@@ -1,4 +1,5 @@
 import type { ModelReply, ReadyServer, TurnSettings } from "../../opencode/client/mod.ts";
+import { settlesWithin } from "../../runtime/mod.ts";
 import type { Companion, McpCall } from "../companion.ts";
 
 const WATCH_MS = 250;
@@ -22,17 +23,6 @@ export interface Asking {
 /** The same, once it is known who is asked. */
 export interface Consultation extends Asking {
   choice: TurnSettings;
-}
-
-function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => resolve(false), ms);
-    const settled = () => {
-      clearTimeout(timer);
-      resolve(true);
-    };
-    promise.then(settled, settled);
-  });
 }
 
 /** Sends one prompt and gives the answer. Cancellation, the time limit and a failing provider stop the model. */

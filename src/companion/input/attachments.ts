@@ -85,9 +85,11 @@ function openDoor(runtime: Runtime, directory: string) {
   const folder = openFolder({ runtime, directory, registrations: [GUARDS_ONLY], taken: {} });
   let needsOpenCode = false;
   // OpenCode's own rules depend on the agent, so `checkMaterial` applies them once that is known.
-  const offline = openOffline(folder, rulesOf("allow"), (step) => {
-    const runs = step.kind === "hooks" ? step.runs : [];
-    needsOpenCode ||= runs.some(({ hook }) => hook.handler.type !== "command" && hook.handler.type !== "http");
+  const offline = openOffline(folder, rulesOf("allow"), {
+    observe(step) {
+      const runs = step.kind === "hooks" ? step.runs : [];
+      needsOpenCode ||= runs.some(({ hook }) => hook.handler.type !== "command" && hook.handler.type !== "http");
+    },
   });
   let room: number = CALL_LIMITS.bytes;
 

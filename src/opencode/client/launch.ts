@@ -75,6 +75,7 @@ function environment(runtime: Runtime, { directory, write }: LaunchOptions, pass
     ...runtime.env,
     PWD: directory,
     CLAUDE_BRIDGE_COMPANION: "1",
+    CLAUDE_BRIDGE_COMPANION_WRITE: write ? "1" : "",
     CLAUDE_BRIDGE_COMPANION_RECEIPT: receipt,
     OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
     OPENCODE_PASSWORD: password,

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import type { Question, ToolCall } from "../../bridge/mod.ts";
+import type { Answer, Question, ToolCall } from "../../bridge/mod.ts";
 import type { Folder } from "../../catalogue/mod.ts";
 import { TOOLS } from "../../claude/mod.ts";
 import { shortener } from "../../report/mod.ts";
@@ -32,7 +32,7 @@ export interface DialogView {
 }
 
 const printableLines = (text: string) => text.split(/\r?\n/).map((line) => printable(line.replaceAll("\t", "  ")));
-const isEdit = ({ tool }: ToolCall) => tool === "Edit" || tool === "Write";
+const isEdit = ({ tool }: ToolCall) => TOOLS.get(tool)?.file?.access === "Edit";
 
 /** A file's text before and after its calls. An edit that OpenCode will have to place loosely is shown by itself. */
 function versionsOf(original: string, calls: ToolCall[]): [before: string, after: string][] {
@@ -120,3 +120,8 @@ export async function dialogView(folder: Folder, question: Question): Promise<Di
   const rows = [...what, reason, ...always.map((line) => `"Always" allows ${line}`)];
   return { topic, reason, rows, always, text: `${what.join("\n")}\n${reason}` };
 }
+
+/** The answer when no dialog could be shown. */
+export const unanswered = (why = ""): Answer => (
+  { kind: "unanswered", reason: `The user could not be asked, so the call was refused. ${why}`.trim() }
+);

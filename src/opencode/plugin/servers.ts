@@ -1,6 +1,6 @@
 import type { Loaded } from "../../catalogue/mod.ts";
 import { mcpSpelling } from "../../claude/mod.ts";
-import { type Runtime, shellCommand } from "../../runtime/start.ts";
+import { LONGEST_TIMER_MS, type Runtime, settlesWithin, shellCommand } from "../../runtime/start.ts";
 import type { Server, Setup, Transport } from "../../setup/mod.ts";
 
 /** How both OpenCodes describe the way to a server. They differ in OAuth and time limits. */
@@ -23,14 +23,12 @@ export interface TimeLimits {
 
 /** Claude Code's defaults. A call has more than a day. */
 const USUAL_LIMITS: TimeLimits = { startup: 30_000, call: 100_000_000 };
-/** A timer that is set for longer fires at once. */
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** A server's time limits: its own `timeout`, then Claude's variables, then Claude Code's defaults. */
 export function timeLimitsOf({ env }: Runtime, { settings }: Setup, server?: Server): TimeLimits {
   function limit(name: string, usual: number): number {
     const given = Math.floor(Number(settings.env[name] ?? env[name]));
-    return given > 0 ? Math.min(given, LONGEST_TIMER) : usual;
+    return given > 0 ? Math.min(given, LONGEST_TIMER_MS) : usual;
   }
   return {
     startup: limit("MCP_TIMEOUT", USUAL_LIMITS.startup),
@@ -52,10 +50,7 @@ export function noteStarting({ log }: Runtime, starting: StartingServers, name: 
 
 /** Gives starting servers the moment that a first prompt has for them. */
 export async function waitBriefly(starting: StartingServers): Promise<void> {
-  const { promise, resolve } = Promise.withResolvers<void>();
-  const timer = setTimeout(resolve, PROMPT_WAIT_MS);
-  await Promise.race([promise, Promise.all(starting.values())]);
-  clearTimeout(timer);
+  await settlesWithin(Promise.all(starting.values()), PROMPT_WAIT_MS);
 }
 
 /** The start of the server whose tool this id would be, while that server is still starting. */

@@ -2,7 +2,7 @@ import { parse, resolve } from "node:path";
 import type { Bridge, HostTool, Recipient, ToolCall, ToolOffer, ToolPlan, ToolUse } from "../../bridge/mod.ts";
 import { claudeAgentName, type Folder, hostAgentName } from "../../catalogue/mod.ts";
 import { mcpSpelling, mcpToolName } from "../../claude/mod.ts";
-import { readSmallText } from "../../runtime/mod.ts";
+import { readSmallText, type Runtime } from "../../runtime/mod.ts";
 import { type Fields, isInside, isString, type Setup, stringsOf } from "../../setup/mod.ts";
 import { idsOfTool, type OpenCodeProfile, type OpenCodeTool, PATCH_IDS } from "../profile.ts";
 import { callsOfPatch } from "./patch.ts";
@@ -219,3 +219,7 @@ export function toHostInput(
 /** Whether the rules can read the lines of this shell program. */
 export const shellKind = (program: string): ToolCall["shell"] =>
   /(^|[\\/])(pwsh|powershell|cmd)(\.exe)?$/i.test(program) ? "other" : "posix";
+
+/** The kind of shell that OpenCode starts when its config names none. */
+export const usualShellKind = ({ env, platform }: Runtime): ToolCall["shell"] =>
+  shellKind(env.SHELL ?? (platform === "win32" ? "powershell" : "sh"));

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { GUARD_EVENTS } from "../../claude/mod.ts";
+import { EVENTS, HOOK_EVENTS } from "../../claude/mod.ts";
 import type { Runtime } from "../../runtime/mod.ts";
 import { parseJson, readJsonText, report } from "../files.ts";
 import { realOr } from "../places.ts";
@@ -36,7 +36,9 @@ function guardsIn(text: string): string {
   const has = (key: string) => text.includes(`"${key}"`);
   return [
     ...["deny", "ask"].filter(has).map((list) => `${list} rules`),
-    ...[...GUARD_EVENTS, "UserPromptSubmit", "PostToolUse", "Stop"].filter(has).map((event) => `${event} hooks`),
+    ...HOOK_EVENTS.filter((event) => (EVENTS[event].guard || EVENTS[event].blocks) && has(event)).map((event) =>
+      `${event} hooks`
+    ),
   ].join(", ");
 }
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { News, StatusOutput } from "../../../bridge/mod.ts";
+import { LONGEST_TIMER_MS } from "../../../runtime/mod.ts";
 import { counted } from "../../../text/mod.ts";
 import { type AskBridge, offerTrust, showPanel } from "./dialogs.ts";
 import { cutRow, rowsOfOutput, type Span, wrapLine } from "./spans.ts";
@@ -11,7 +12,6 @@ const SETTLE_MS = 100;
 const PATIENCE_MS = 40_000;
 /** The bridge may still be starting, so it is greeted again after each of these waits. */
 const GREETINGS_MS = [500, 1000, 2000, 4000, 8000, 16_000];
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const INDENT = 2;
 /** The rows kept for the reasons of blocks, and for each of them. */
 const BLOCK_ROWS = 6;

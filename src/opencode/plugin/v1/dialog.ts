@@ -1,7 +1,7 @@
 import type { ToolContext } from "@opencode-ai/plugin";
 import type { Answer, Question } from "../../../bridge/mod.ts";
 import { idOfTool } from "../../profile.ts";
-import { type DialogView, dialogView } from "../dialog_view.ts";
+import { type DialogView, dialogView, unanswered } from "../dialog_view.ts";
 import { ASK_TOOL } from "./api.ts";
 import { reply } from "./permission_prompts.ts";
 import { type OurDialog, type V1, v1Notes } from "./state.ts";
@@ -41,10 +41,6 @@ export async function askTool({ dialogs }: V1, _input: unknown, context: ToolCon
   await context.ask(dialog.request);
   return APPROVED;
 }
-
-const unanswered = (why = ""): Answer => (
-  { kind: "unanswered", reason: `The user could not be asked, so the call was refused. ${why}`.trim() }
-);
 
 /** Raises one request. Gives nothing when OpenCode approves it unseen, on account of an earlier "always" of its own. */
 async function raise(

@@ -20,13 +20,13 @@ export function applyChoice(message: UserInfo, { agent, model, variant }: TurnCh
 }
 
 /** The latest user message of a session. */
-export async function latestPrompt({ client }: V1, id: string): Promise<UserInfo | undefined> {
+async function latestPrompt({ client }: V1, id: string): Promise<UserInfo | undefined> {
   const messages = await dataOf(client.session.messages({ path: { id } }));
   return messages.map(({ info }) => info).findLast((info) => info.role === "user");
 }
 
 /** Stores a message under another choice, by sending it again with no parts. With `reply`, the model answers it. */
-export async function restate(
+async function restate(
   v1: V1,
   message: UserInfo,
   choice: TurnChoice,

@@ -3,7 +3,7 @@ import { createBridge, type ProvidedTool } from "../../../bridge/mod.ts";
 import type { Folder } from "../../../catalogue/mod.ts";
 import type { Fields } from "../../../setup/mod.ts";
 import { OPENCODE_1 } from "../../profile.ts";
-import { shellKind } from "../../tools/translate.ts";
+import { shellKind, usualShellKind } from "../../tools/translate.ts";
 import type { ArgumentsOf, Client, Config } from "./api.ts";
 import { askTool } from "./dialog.ts";
 import { onV1Event } from "./events.ts";
@@ -45,7 +45,7 @@ export function wireV1(client: Client, folder: Folder, config: Config, servers?:
     notify: headless ? (text) => runtime.printError(`claude-bridge: ${text}`) : createToaster(client, runtime),
     dialogs: new Map(),
     servers: Object.keys(config.mcp ?? {}),
-    shell: shellKind(config.shell ?? runtime.env.SHELL ?? (runtime.platform === "win32" ? "powershell" : "sh")),
+    shell: config.shell ? shellKind(config.shell) : usualShellKind(runtime),
     approved: [],
     offered: new Map(),
     registeredPrompts: new Map([...catalogue.agents].map(([name, { prompt }]) => [name, prompt])),

@@ -1,6 +1,6 @@
 import type { Answer, Question } from "../../../bridge/mod.ts";
 import { idOfTool } from "../../profile.ts";
-import { type DialogView, dialogView } from "../dialog_view.ts";
+import { type DialogView, dialogView, unanswered } from "../dialog_view.ts";
 import { QUESTION_END } from "./api.ts";
 import { flushNotices, notify } from "./notices.ts";
 import { callIn, type V2 } from "./state.ts";
@@ -82,5 +82,5 @@ export async function askInDialog(v2: V2, sessionId: string, question: Question,
   const byName = { action: view.text + QUESTION_END, resources: view.rows };
   return await raise(v2, sessionId, own, view.always, signal) ??
     await raise(v2, sessionId, byName, view.always, signal) ??
-    { kind: "unanswered", reason: "The user could not be asked, so the call was refused." };
+    unanswered();
 }

@@ -1,3 +1,4 @@
+import { settlesWithin } from "../../../runtime/mod.ts";
 import type { SessionHooks } from "./api.ts";
 import type { Mark } from "./marks.ts";
 import { callIn, type V2, v2Notes } from "./state.ts";
@@ -27,9 +28,7 @@ async function printInRun(v2: V2, sessionID: string, text: string): Promise<void
   v2.checks.set(id, { outcome: () => "ask", asked });
   const request = { action: `none. claude-bridge: ${text}`, resources: ["only a notice"] };
   const answered = permission.assert({ ...callIn(v2, sessionID, id), ...request }).catch(() => {});
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  await Promise.race([answered, new Promise((resolve) => timer = setTimeout(resolve, PRINT_MS))]);
-  clearTimeout(timer);
+  await settlesWithin(answered, PRINT_MS);
   answered.then(() => v2.checks.delete(id));
 }
 

@@ -26,11 +26,11 @@ export interface V2Notes {
   compaction?: { done: Promise<void>; finish(): void; instructions: string[] };
   /** The ids of running scripts. OpenCode gives all the calls inside one that same id. */
   scripts: Set<string>;
-  /** Those calls, by ids of our own. */
+  /** The running calls inside scripts, by ids of our own. */
   inner: Map<string, { tool: string; input: unknown }>;
   /** The tools that the latest request of the agent's loop could call. */
   offer?: ToolOffer;
-  /** The calls to waiting tools that are running, by call id. */
+  /** Running calls to tools that the request left out until a search, by call id. */
   carried?: Map<string, { id: string; input: unknown }>;
   /** Set from a request until the idle hook, through which Stop hooks run, has been called. */
   awaitsIdle?: boolean;

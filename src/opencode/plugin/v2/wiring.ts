@@ -3,7 +3,7 @@ import { createBridge, type Host, type ProvidedTool } from "../../../bridge/mod.
 import type { Folder } from "../../../catalogue/mod.ts";
 import type { Fields } from "../../../setup/mod.ts";
 import { OPENCODE_2 } from "../../profile.ts";
-import { shellKind } from "../../tools/translate.ts";
+import { usualShellKind } from "../../tools/translate.ts";
 import { callService, type ServiceCall, type ServiceReply } from "../channel.ts";
 import type { V2Context, V2Event, V2Result } from "./api.ts";
 import { onV2Event } from "./events.ts";
@@ -40,7 +40,7 @@ export function wireV2(ctx: V2Context, folder: Folder, registry: Registry, show:
     folder,
     ctx,
     servers: [...loaded.catalogue.servers.keys(), ...taken.servers ?? []],
-    shell: shellKind(runtime.env.SHELL ?? (runtime.platform === "win32" ? "powershell" : "sh")),
+    shell: usualShellKind(runtime),
     checks: new Map(),
     starting: new Map(),
     idleHook: "untested",
