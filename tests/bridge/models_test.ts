@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { resolveModel } from "../../src/bridge/models/choose.ts";
 import { pickModel, pickVariant } from "../../src/bridge/models/pick.ts";
 
 const CATALOGUE = {
@@ -84,4 +85,15 @@ Deno.test("an effort is its namesake among the variants, else the next below, an
   assert.equal(pickVariant("max", ["none", "low", "medium", "high", "xhigh"]), "xhigh");
   assert.equal(pickVariant("low", ["minimal", "high"]), "minimal");
   assert.equal(pickVariant("medium", ["none", "high", "max"]), undefined);
+});
+
+Deno.test("a variant that an alias's variable names is kept, unless the alias names another", async () => {
+  const models = () => Promise.resolve([{ provider: "openai", id: "gpt-5", variants: ["low", "high"] }]);
+  const bridge = {
+    host: { models, folder: { registrations: [{}] } },
+    setup: { settings: { env: { ANTHROPIC_DEFAULT_HAIKU_MODEL: "openai/gpt-5#low" } } },
+    runtime: { env: {} },
+  };
+  const variantOf = async (model) => (await resolveModel(bridge, { refusedModels: [] }, { model }))?.variant;
+  assert.deepEqual([await variantOf("haiku"), await variantOf("haiku#high")], ["low", "high"]);
 });

@@ -39,21 +39,27 @@ export function usualSubagentModel(bridge: BridgeState): ModelWish {
   return { model, by: FAMILY_OF_ALIAS.has(bare(model ?? "")) ? "file" : "user" };
 }
 
+/** A model, and the variant that its name asked for after a `#`. */
+type Found = AvailableModel & { namedVariant?: string };
+
 /** Tries the `models` option, or else an alias's variable and then the name itself. */
 function findModel(
   bridge: BridgeState,
-  name: string,
+  given: string,
   by: NamedBy,
   caller: ModelRef | undefined,
   models: AvailableModel[],
-): AvailableModel | undefined {
+): Found | undefined {
+  const [name = "", calledVariant] = given.split("#");
   const options = Object.entries(folderOptions(bridge.host.folder).models ?? {});
   const option = options.find(([alias]) => bare(alias) === bare(name))?.[1];
-  const wanted = bare(option ?? name);
-  const family = FAMILY_OF_ALIAS.get(wanted);
+  const [wanted = "", optionVariant] = (option ?? name).split("#");
+  const family = FAMILY_OF_ALIAS.get(bare(wanted));
   const pin = family && variable(bridge, `ANTHROPIC_DEFAULT_${family.toUpperCase()}_MODEL`);
-  return (pin ? pickModel(bare(pin), "user", caller, models) : undefined) ??
-    pickModel(family ?? wanted, option ? "user" : by, caller, models);
+  const [pinnedName, pinnedVariant] = pin?.split("#") ?? [];
+  const pinned = pinnedName ? pickModel(bare(pinnedName), "user", caller, models) : undefined;
+  const model = pinned ?? pickModel(family ?? bare(wanted), option ? "user" : by, caller, models);
+  return model && { ...model, namedVariant: calledVariant ?? optionVariant ?? (pinned && pinnedVariant) };
 }
 
 /** The effort that the user's settings ask for wherever nothing else does. */
@@ -76,13 +82,12 @@ export async function resolveModel(
   if (!wish.model && !wish.effort) return caller;
   const listed = await bridge.host.models();
   const usable = listed.filter((model) => isAvailable(bridge, model));
-  const [name, namedVariant] = wish.model?.split("#") ?? [];
-  const found = name ? findModel(bridge, name, wish.by ?? "file", caller, usable) : undefined;
+  const found = wish.model ? findModel(bridge, wish.model, wish.by ?? "file", caller, usable) : undefined;
   const isRefused = rootOf(session).refusedModels.some((refused) => isSameModel(refused, found));
-  const model = found && !isRefused ? found : listed.find((each) => isSameModel(each, caller));
+  const model: Found | undefined = found && !isRefused ? found : listed.find((each) => isSameModel(each, caller));
   if (!model) return caller;
 
-  const { provider, id, variants } = model;
+  const { provider, id, variants, namedVariant } = model;
   const effort = effortFor(bridge, session, wish);
   const kept = isSameModel(model, caller) && !wish.effort ? caller?.variant : undefined;
   const variant = variants.find((each) => each === namedVariant) ?? kept ?? (effort && pickVariant(effort, variants));
