@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { shortHash } from "../../src/text/mod.ts";
 import { openApp } from "../plugins/driver.ts";
 import { REGISTERED, user } from "./support.ts";
 
@@ -32,3 +33,20 @@ Deno.test("doctor weighs an MCP server once a session has run it", async () => {
   await app.prompt();
   assert.match(await doctor(""), /\n {2}4,0\d\d {2}MCP server demo\n/);
 });
+
+const STORED = {
+  "of version 1 open whole": ['{"version":1,"servers":{"demo":70,"gone":9}}', [{
+    source: "MCP server demo",
+    characters: 70,
+  }]],
+  "of a later version are ignored": ['{"version":2,"servers":{"demo":70}}', []],
+  "that are cut short are ignored": ['{"version":1,"servers":{"de', []],
+};
+
+for (const [what, [text, sources]] of Object.entries(STORED)) {
+  Deno.test(`Stored weights ${what}`, async () => {
+    const { cli, path, write } = user({}, { claudeJson: { mcpServers: { demo: { command: "true" } } } });
+    write(`~/.cache/claude-bridge/weights/${shortHash(path(""))}.json`, text);
+    assert.deepEqual(JSON.parse((await cli("doctor --json", { weight: true })).text).weight.sources, sources);
+  });
+}

@@ -46,6 +46,16 @@ testOnBoth({
     env: { ANTHROPIC_DEFAULT_OPUS_MODEL: "claude-opus-4-1" },
     options: { models: { Opus: "anthropic/claude-haiku-4-5" } },
   }),
+  "The models option may name a variant": reaches("glm-5", {
+    otherModels: ["glm-5"],
+    file: "model: haiku",
+    options: { models: { haiku: "anthropic/glm-5#low" } },
+  }),
+  "A variable may name a variant": reaches("glm-5", {
+    otherModels: ["glm-5"],
+    file: "model: haiku",
+    env: { ANTHROPIC_DEFAULT_HAIKU_MODEL: "glm-5#low" },
+  }),
   "A caller that is not Claude keeps its model": reaches("qwen3-coder", {
     model: "zen/qwen3-coder",
     call: { model: "opus" },
@@ -67,24 +77,34 @@ testOnBoth({
       assert.match(app.results, /By claude-haiku-4-5.*By claude-opus-5/s);
     },
   },
-  "Context that release 0.1.0 stored is still sent, and joins the result before it": {
+});
+
+const STORED_CONTEXT = {
+  "that release 0.1.0 stored is still sent": [{ call_1: "STORED" }, /out.*STORED.*NEW/s],
+  "of version 1 is sent": [{ version: 1, insertions: { call_1: "STORED" } }, /out.*STORED.*NEW/s],
+  "of a later version is passed over": [{ version: 2, insertions: { call_1: "STORED" } }, /^(?!.*STORED).*NEW/s],
+};
+
+testOnBoth(Object.fromEntries(
+  Object.entries(STORED_CONTEXT).map((
+    [what, [stored, expected]],
+  ) => [`Context ${what}, and new context joins a result`, {
     only: 2,
     files: settings({ PostToolBatch: outputs("PostToolBatch", { additionalContext: "NEW" }) }),
     async play(app) {
       const { ctx } = app.internals;
+      let key;
       // Read once, at a session's first request.
-      await ctx.session.hook(
-        "prompt",
-        ({ sessionID }) => ctx.storage.set(`context/${sessionID}`, { call_1: "STORED" }),
-      );
+      await ctx.session.hook("prompt", ({ sessionID }) => ctx.storage.set(key = `context/${sessionID}`, stored));
       await app.prompt();
       await app.reply(bash("echo out"));
       const last = app.sent[1].messages.at(-1);
       assert.equal(last.role, "tool");
-      assert.match(last.text, /out.*STORED.*NEW/s);
+      assert.match(last.text, expected);
+      assert.equal((await ctx.storage.get(key)).version, 1);
     },
-  },
-});
+  }]),
+));
 
 Deno.test("a server's limits come from its entry, the settings, the environment and then Claude Code's defaults", () => {
   const limits = (env, setting, server) => timeLimitsOf({ env }, { settings: { env: setting } }, server);

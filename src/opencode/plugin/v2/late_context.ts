@@ -1,3 +1,4 @@
+import { fieldsOf } from "../../../setup/mod.ts";
 import { NO_ANSWER } from "../history.ts";
 import type { SessionHooks } from "./api.ts";
 import { markOf } from "./marks.ts";
@@ -6,6 +7,8 @@ import { type V2, v2Notes } from "./state.ts";
 type Request = SessionHooks["context"];
 type Message = Request["messages"][number];
 type ToolOutcome = { type: string; value: unknown };
+
+const VERSION = 1;
 
 /** Where a session's insertions are stored. */
 export const storageKey = (sessionId: string): string => `context/${sessionId}`;
@@ -66,8 +69,11 @@ export function joinUserMessages(request: Pick<Request, "messages">): void {
 /** What is stored for a session: texts by the anchor of the message that they follow. */
 async function insertionsOf(v2: V2, sessionId: string): Promise<Record<string, string>> {
   const notes = v2Notes(v2, sessionId);
-  return notes.insertions ??= await v2.ctx.storage.get(storageKey(sessionId)) as Record<string, string> | undefined ??
-    {};
+  if (notes.insertions) return notes.insertions;
+  const stored = fieldsOf(await v2.ctx.storage.get(storageKey(sessionId)));
+  // Release 0.1.0 stored the texts alone.
+  const texts = stored.version === undefined ? stored : fieldsOf(stored.version === VERSION && stored.insertions);
+  return notes.insertions ??= texts as Record<string, string>;
 }
 
 /** Stores texts for the end of a request, and forgets those whose messages have been compacted away. */
@@ -80,7 +86,7 @@ async function store(v2: V2, { sessionID, messages }: Request, prefix: string, t
   const kept = Object.fromEntries(Object.entries(before).filter(([key]) => present.has(key)));
   const insertions = { ...kept, [prefix + last]: [before[prefix + last] ?? [], texts].flat().join("\n\n") };
   v2Notes(v2, sessionID).insertions = insertions;
-  await v2.ctx.storage.set(storageKey(sessionID), insertions);
+  await v2.ctx.storage.set(storageKey(sessionID), { version: VERSION, insertions });
 }
 
 /** Notes that a request will not be sent, so that later ones have an answer between its last result and their prompt. */
