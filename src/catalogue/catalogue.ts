@@ -103,5 +103,12 @@ export function claudeAgentName({ agents }: Catalogue, name: string): string {
 export function agentWithholds({ servers }: Catalogue, agent: Agent | undefined, tool: string): boolean {
   const owner = servers.get(serverOf(tool) ?? "")?.agent;
   const names = (entry: string) => namesTool(entry, tool);
-  return !!agent?.disallowedTools.some(names) || (owner ? owner !== agent?.name : agent?.tools?.some(names) === false);
+  if (agent?.disallowedTools.some(names)) return true;
+  if (owner) return owner !== agent?.name;
+  if (!agent?.tools || agent.tools.some(names)) return false;
+  // Past a provider's limit on tools, a search is the only way to the MCP tools that an agent was given.
+  const hasServers = () =>
+    agent.tools!.some((entry) => entry.startsWith("mcp__")) ||
+    [...servers.values()].some((server) => server.agent === agent.name);
+  return tool !== "ToolSearch" || !hasServers();
 }

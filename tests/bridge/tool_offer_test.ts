@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { shortNames } from "../../src/bridge/tools/short_names.ts";
@@ -72,3 +72,14 @@ for (const [what, [text, loaded]] of Object.entries(STORED)) {
     assert.deepEqual([...offer].filter(([, { waits }]) => !waits).map(([id]) => id), ["ToolSearch", ...loaded]);
   });
 }
+
+Deno.test("A server that joins after the first request is weighed too", async () => {
+  const files = { "~/.claude.json": { mcpServers: { quick: { command: "a" }, slow: { command: "b" } } } };
+  await using app = await bridged(files);
+  await app.bridge.open("main");
+  const tools = ["quick", "slow"].map((server) => ({ id: `${server}_a`, name: `mcp__${server}__a`, server }));
+  app.bridge.offerTools("main", tools.slice(0, 1), {});
+  app.bridge.offerTools("main", tools, {});
+  const record = app.at(`~/.cache/claude-bridge/weights/${shortHash(app.directory)}.json`);
+  assert.deepEqual(Object.keys(JSON.parse(readFileSync(record, "utf8")).servers), ["quick", "slow"]);
+});

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { settings } from "../project.ts";
-import { testOnBoth } from "./driver.ts";
+import { openApp, testOnBoth } from "./driver.ts";
 import { agent, bash, blocks, mcp, recordsTo, rules } from "./words.ts";
 
 const tool = (name, description) => [name, Object.assign(() => `PONG-${name}`, { description })];
@@ -152,6 +152,82 @@ testOnBoth({
       assert.deepEqual(app.sent.map(({ tools }) => tools.includes("demo_action_99")), [false, false, true]);
     },
   },
+  "An agent whose list lacks ToolSearch gets it for the tools that the provider has no room for": {
+    ...withFiles({ ".claude/agents/clerk.md": "---\nname: clerk\ndescription: d\ntools: mcp__demo\n---\nP" }),
+    servers: { demo: Object.fromEntries(actions(200)) },
+    package: CHAT,
+    async play(app) {
+      await app.prompt();
+      await app.reply(agent("clerk", "Work"));
+      assert.equal(app.sent[1].tools.length, 128);
+      await app.reply(search("select:action_98"), call("demo_action_99"));
+      assert.deepEqual(app.reached, ["demo_action_99"]);
+      assert.deepEqual(offered(app, "demo_action_9").slice(-2).sort(), ["demo_action_98", "demo_action_99"]);
+    },
+  },
+  "The user is told once of tools that neither fit nor can be searched for": {
+    ...withFiles(rules({ deny: ["ToolSearch"] })),
+    servers: { demo: Object.fromEntries(actions(200)) },
+    package: CHAT,
+    async play(app) {
+      await app.prompt();
+      await app.reply(bash("true"));
+      await app.reply("done");
+      assert.equal(app.sent[1].tools.length, 128);
+      assert.deepEqual(app.screen.match(/\d+ MCP tools/g), [`${200 - offered(app).length} MCP tools`]);
+    },
+  },
+  "A search takes names in the short form in which they are listed": {
+    ...DEMO,
+    async play(app) {
+      await app.prompt();
+      await app.reply(search("select:demo_{refund, action_1},demo_action_2"), search("demo_{wipe}"));
+      assert.deepEqual(offered(app).sort(), ["demo_action_1", "demo_action_2", "demo_refund", "demo_wipe"]);
+    },
+  },
+  "Quotes and punctuation around a query's words are passed over": {
+    ...DEMO,
+    async play(app) {
+      await app.prompt();
+      await app.reply(search('"invoice"?'), search("select:`demo_wipe`"));
+      assert.deepEqual(offered(app).sort(), ["demo_refund", "demo_wipe"]);
+    },
+  },
+  "A server's tools wait and are guarded whatever signs its name has": {
+    files: { ...declared({ "my.shop v2": {} }), ...rules({ deny: ["mcp__my_shop_v2__wipe"] }) },
+    servers: { "my.shop v2": TOOLS, my_shop_v2: TOOLS },
+    async play(app) {
+      await app.prompt();
+      await app.reply(search("select:refund,wipe"));
+      assert.deepEqual(offered(app, "my_"), ["my_shop_v2_refund"]);
+    },
+  },
+  "A denied tool is not found where one server's name starts another's": {
+    files: { ...declared({ demo: {}, demo_eu: {} }), ...rules({ deny: ["mcp__demo_eu__w*"] }) },
+    servers: { demo: TOOLS, demo_eu: TOOLS },
+    async play(app) {
+      await app.prompt();
+      await app.reply(search("wipe"), call("demo_eu_wipe"));
+      assert.deepEqual([offered(app), app.reached], [["demo_wipe"], []]);
+    },
+  },
+  "An agent's list holds for a shortened tool that its caller has loaded": {
+    files: {
+      ...declared({ "1pass": {} }),
+      ".claude/agents/clerk.md": "---\nname: clerk\ndescription: d\ntools: ToolSearch, mcp__1pass__refund\n---\nP",
+    },
+    servers: { "1pass": TOOLS },
+    async play(app) {
+      await app.prompt();
+      await app.reply(search("select:wipe"));
+      await app.reply(agent("clerk", "Work"));
+      await app.reply(
+        search("wipe"),
+        ...["mcp_1pass_wipe", "1pass_wipe", "mcp__1pass__wipe", "mcp_1pass_refund"].map(call),
+      );
+      assert.deepEqual([offered(app, "mcp_"), app.reached], [["mcp_1pass_refund"], ["1pass_refund"]]);
+    },
+  },
   "Hooks and rules see Claude's spelling of a shortened tool": {
     files: {
       ...declared({ [LONG]: {}, "1pass": {} }),
@@ -183,6 +259,27 @@ testOnBoth({
     },
   },
 });
+
+for (const major of [1, 2]) {
+  Deno.test(`The bridge's own tools never take a request past the provider's limit (OpenCode ${major})`, async () => {
+    async function toolsWith(count, files) {
+      await using app = await openApp(major, {
+        files,
+        package: CHAT,
+        config: { mcp: { own: { type: "local", command: ["own"], codemode: false } } },
+        servers: { demo: TOOLS, own: Object.fromEntries(actions(count)) },
+      });
+      await app.prompt();
+      assert.equal(offered(app, "own_").length, count);
+      return app.sent[0].tools;
+    }
+    const free = 128 - (await toolsWith(0)).filter((id) => id !== "todowrite").length;
+    assert.equal((await toolsWith(free)).length, 128);
+    assert.equal((await toolsWith(free, DEMO.files)).length, 128);
+    const tools = await toolsWith(free - 1, DEMO.files);
+    assert.deepEqual([tools.length, tools.includes("ToolSearch")], [128, true]);
+  });
+}
 
 /** How many of the 22 tools a request carries. */
 const SETTINGS = {

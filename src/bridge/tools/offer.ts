@@ -1,7 +1,10 @@
 import { shareOfWindow } from "../../catalogue/mod.ts";
+import { namesTool } from "../../claude/mod.ts";
 import { recordServerWeights } from "../../report/mod.ts";
+import { counted } from "../../text/mod.ts";
 import { type Recipient, skillsFor } from "../context/system_prompt.ts";
-import type { BridgeState, Session } from "../session/state.ts";
+import { type BridgeState, rootOf, type Session } from "../session/state.ts";
+import { PROVIDED_TOOLS } from "./provided.ts";
 import { shelfOf } from "./shelf.ts";
 import { shortNames } from "./short_names.ts";
 import { toolSearch } from "./tool_search.ts";
@@ -51,18 +54,33 @@ function nameList(tools: ServerTool[], calledAs: (tool: HostTool) => string): st
   return [...lines].map(([start, names]) => `\n${start}{${names.join(",")}}`).join("");
 }
 
-const weighed = new WeakSet<Session>();
+/** How many tools each session had when they were last weighed. */
+const weighed = new WeakMap<Session, number>();
 
-/** Tells `doctor`, which starts no server, what each adds to a conversation's first request. */
+/** Tells `doctor`, which starts no server, what each adds to a request: at the first, and when a slow one has joined. */
 function noteWeights(bridge: BridgeState, session: Session, tools: ServerTool[], waiting: Set<HostTool>): void {
-  if (session.parent || tools.length === 0 || weighed.has(session)) return;
-  weighed.add(session);
+  if (session.parent || tools.length <= (weighed.get(session) ?? 0)) return;
+  weighed.set(session, tools.length);
   const weights = new Map<string, number>();
   for (const tool of tools) {
     const weight = waiting.has(tool) ? tool.id.length - tool.server.length : weightOf(tool);
     weights.set(tool.server, (weights.get(tool.server) ?? 0) + weight);
   }
   recordServerWeights(bridge.runtime, bridge.setup, weights);
+}
+
+const toldOfLost = new WeakSet<Session>();
+
+/** Tells the user, once a conversation, of tools that the model can neither see nor search for. */
+function tellOfLost({ host }: BridgeState, session: Session, count: number, { toolLimit }: Recipient): void {
+  const root = rootOf(session);
+  if (count === 0 || toldOfLost.has(root)) return;
+  toldOfLost.add(root);
+  host.notify(
+    root.id,
+    `This provider takes ${toolLimit} tools, which leaves out ${counted(count, "MCP tool")}. ` +
+      "ToolSearch would find the rest, but it is denied or has no room itself.",
+  );
 }
 
 /**
@@ -83,12 +101,13 @@ function fill(
     ...tools.filter((tool) => alwaysLoads(bridge, tool)),
     ...tools.filter((tool) => !deferred.has(tool)),
   ]);
-  return new Set([...inOrder].slice(0, Math.max(0, room)));
+  return new Set([...inOrder].slice(0, room));
 }
 
 /**
  * Decides which of a host's tools a request carries, and under which names. Only the tools of the setup's own servers
- * ever wait or get another name. The result changes only when a tool is loaded, or the tools or the setup change.
+ * ever wait or get another name, and the tools that the bridge provides give way to the user's own at a provider's
+ * limit. The result changes only when a tool is loaded, or the tools or the setup change.
  */
 export function offerTools(bridge: BridgeState, session: Session, given: HostTool[], recipient: Recipient): ToolOffer {
   const isOurs = (tool: HostTool): tool is ServerTool => bridge.catalogue.servers.has(tool.server ?? "");
@@ -101,13 +120,21 @@ export function offerTools(bridge: BridgeState, session: Session, given: HostToo
   const skills = skillsFor(bridge, session, recipient).entries;
 
   const search = tools.find(({ name }) => name === toolSearch.name);
+  const provided = tools.filter((tool) => PROVIDED_TOOLS.some(({ name }) => name === tool.name));
+  const others = provided.filter((tool) => tool !== search);
+  // An agent whose list leaves the search out gets it only for tools that do not fit.
+  const isListed = bridge.catalogue.agents.get(session.agent)?.tools?.some((each) => namesTool(each, toolSearch.name));
+  const wantsSearch = search && isListed !== false;
   const deferrable = ours.filter((tool) => !alwaysLoads(bridge, tool));
-  const deferred = new Set<HostTool>(search && defers(bridge, deferrable, recipient.window) ? deferrable : []);
-  const room = (recipient.toolLimit ?? Infinity) - tools.filter((tool) => tool !== search && !isOurs(tool)).length;
-  const needsSearch = deferred.size > 0 || ours.length > room || skills.some(({ form }) => form === "trimmed");
-  const offersSearch = !!search && needsSearch && room > 0;
-  const carried = fill(bridge, session, ours, deferred, offersSearch ? room - 1 : room);
-  for (const tool of ours) if (!carried.has(tool)) deferred.add(tool);
+  const deferred = new Set<HostTool>(wantsSearch && defers(bridge, deferrable, recipient.window) ? deferrable : []);
+  const room = Math.max(0, (recipient.toolLimit ?? Infinity) - (tools.length - ours.length - provided.length));
+  const needsSearch = deferred.size > 0 || ours.length > Math.max(0, room - others.length) ||
+    (wantsSearch && skills.some(({ form }) => form === "trimmed"));
+  const fitting = [...search && needsSearch ? [search] : [], ...others].slice(0, room);
+  const carried = new Set([...fitting, ...fill(bridge, session, ours, deferred, room - fitting.length)]);
+  const leftOut = ours.filter((tool) => !carried.has(tool));
+  for (const tool of leftOut) deferred.add(tool);
+  if (!search || !carried.has(search)) tellOfLost(bridge, session, leftOut.length, recipient);
   noteWeights(bridge, session, ours, deferred);
 
   // A loaded tool stays on this list, so that loading it changes nothing else in the request.
@@ -123,6 +150,6 @@ export function offerTools(bridge: BridgeState, session: Session, given: HostToo
     calledAs: calledAs(tool),
     description: tool.description + (additions.get(tool.name) ?? ""),
     deferred: deferred.has(tool),
-    waits: tool === search ? !offersSearch : isOurs(tool) && !carried.has(tool),
+    waits: (isOurs(tool) || provided.includes(tool)) && !carried.has(tool),
   }]));
 }

@@ -6,12 +6,21 @@ import { type Findable, loadTools, shelfOf } from "./shelf.ts";
 const USUAL_RESULTS = 5;
 const LONGEST_QUERY = 10_000;
 const SELECT = /^select:/i;
+/** What stands around a word in a sentence, and the mark of a required one. */
+const PUNCTUATION = /^[+'(]+|[').;:!?]{1,3}$/g;
 /** What a word of the query earns, by where it is found. */
 const POINTS = { wordOfName: 12, inName: 6, wordOfDescription: 2 };
 
 /** The words of a text, in lower case. `getIssue`, `get_issue` and `get-issue` are all two. */
 const wordsIn = (text: string): string[] =>
   text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/** A query without quotes, and with `a_{b,c}`, the form in which tools are listed, as `a_b,a_c`. */
+const spelledOut = (query: string): string =>
+  query.replace(/["`]/g, "").replace(
+    /(?<![\w-])([\w-]*)\{([^{}]*)\}/g,
+    (_, start: string, ends: string) => ends.split(",").map((end) => start + end.trim()).join(","),
+  ).trim();
 
 /** Whether a word stands in a text by itself. Scripts that put no spaces between words match anywhere. */
 function hasWord(text: string, word: string): boolean {
@@ -38,7 +47,9 @@ function ranked<Item extends Findable>(items: Item[], query: string): Item[] {
   if (prefixed.length > 0) return prefixed;
 
   const terms = [...new Set(lower.split(/[\s,]+/))]
-    .map((term) => ({ word: term.replace(/^\+/, ""), required: term.startsWith("+") })).filter(({ word }) => word);
+    .map((term) => ({ word: term.replace(PUNCTUATION, ""), required: term.startsWith("+") })).filter(({ word }) =>
+      word
+    );
   return items.map((item) => {
     const name = item.name.replace(/^mcp__/, "");
     const words = wordsIn(name);
@@ -62,9 +73,9 @@ function find({ query, max_results }: Record<string, unknown>, bridge: BridgeSta
   const most = Number(max_results ?? USUAL_RESULTS);
   if (!(most >= 1)) throw new Error('"max_results" must be a number from 1 up.');
   const shelf = shelfOf(bridge, session);
-  const all = [...shelf.tools.values()];
+  const all = [...shelf.tools.values()].filter(({ deferred, waits }) => deferred || !waits);
   const deferred = all.filter((tool) => tool.deferred);
-  const text = query.trim();
+  const text = spelledOut(query);
   const names = SELECT.test(text) ? text.replace(SELECT, "").split(/[\s,]+/).filter(Boolean) : undefined;
   function among<Item extends Findable>(selectable: Item[], searchable: Item[]): Item[] {
     if (!names) return ranked(searchable, text).slice(0, most);

@@ -282,7 +282,8 @@ export async function startOpenCode1(plugin, world) {
       });
     }
     const step = { session, rules, agent, model: chosen, messageID: info.id, signal };
-    await Promise.all(calls.map((call) => runCall(reply, new Map(Object.entries(tools)), step, call)));
+    const runnable = new Map(Object.getOwnPropertyNames(tools).map((id) => [id, tools[id]]));
+    await Promise.all(calls.map((call) => runCall(reply, runnable, step, call)));
     signal.throwIfAborted();
     const finish = calls.length > 0 ? "tool-calls" : "stop";
     savePart(reply, { type: "step-finish", reason: finish, tokens: TOKENS });

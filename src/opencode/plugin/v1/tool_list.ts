@@ -36,7 +36,13 @@ function applyOffer(v1: V1, { metadata, tools, activeTools }: RequestStart): voi
   for (const { id, tool } of given) {
     const offered = notes.offer.get(id);
     if (!offered) continue;
-    tools[offered.calledAs] = { ...tool, description: offered.description };
+    // The AI SDK answers a wrong name with all that it can enumerate, and that text stays in the conversation.
+    Object.defineProperty(tools, offered.calledAs, {
+      value: { ...tool, description: offered.description },
+      enumerable: !offered.waits,
+      configurable: true,
+      writable: true,
+    });
     if (!offered.waits) activeTools.push(offered.calledAs);
   }
 }

@@ -25,10 +25,12 @@ function asTheModelSeesIt(request: SessionHooks["title"]): void {
   });
 }
 
-/** Says what a request's model and agent can take, if the setup has anything for which that matters. */
-async function recipientOf(v2: V2, { model: { providerID, id }, agent }: SessionHooks["context"]): Promise<Recipient> {
+/** Says what a request's model and agent can take, where that can matter. */
+async function recipientOf(v2: V2, request: SessionHooks["context"]): Promise<Recipient> {
+  const { model: { providerID, id }, agent, tools } = request;
   const { ctx, folder: { loaded: { catalogue: { skills, servers } } } } = v2;
-  if (skills.size + servers.size === 0) return {};
+  const fitsAnyProvider = Object.keys(tools).length <= toolLimitOf();
+  if (skills.size + servers.size === 0 && fitsAnyProvider) return {};
   const known = v2.recipients ??= new Map();
   const key = `${providerID}/${id}`;
   if (!known.has(key)) {
