@@ -31,3 +31,4 @@ export type { Showing, StatusOutput } from "./screen/status_line.ts";
 export * from "./start.ts";
 export type { HostTool, ToolOffer } from "./tools/offer.ts";
 export type { ProvidedTool } from "./tools/provided.ts";
+export { LONGEST_TOOL_NAME } from "./tools/short_names.ts";

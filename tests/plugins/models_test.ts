@@ -67,6 +67,15 @@ testOnBoth({
     call: { model: "anthropic/claude-opus-5" },
     setting: { availableModels: ["sonnet", "haiku"] },
   }),
+  "A prompt does not run into the context that is joined to it": {
+    only: 2,
+    files: settings({ UserPromptSubmit: outputs("UserPromptSubmit", { additionalContext: "NEW" }) }),
+    async play(app) {
+      await app.prompt("go");
+      // For Chat Completions, OpenCode puts nothing between a message's parts.
+      assert.match(app.sent[0].messages.map(({ text }) => text).join(""), /<\/system-reminder>\n\ngo$/);
+    },
+  },
   "One task that is given to two models at once reaches both": {
     otherModels,
     files: worker(""),

@@ -247,6 +247,19 @@ testOnBoth({
       );
     },
   },
+  "Calls that the model made under names too long for a provider are sent back under shorter ones": {
+    only: 2,
+    files: { ...declared({ [LONG]: {} }), ...rules({ deny: [`mcp__${LONG}__wipe`] }) },
+    servers: { [LONG]: TOOLS },
+    async play(app) {
+      await app.prompt();
+      await app.reply(...[`mcp__${LONG}__refund`, `${LONG}_refund`, `mcp__${LONG}__wipe`].map(call));
+      const [short] = app.sent[1].tools.filter((id) => id.endsWith("_refund"));
+      const [first, second, denied] = app.sent[1].messages.flatMap(({ tool }) => tool ?? []);
+      assert.deepEqual([first, second, app.reached.length], [short, short, 2]);
+      assert.ok(denied.length <= 64);
+    },
+  },
   "Where OpenCode shows no list of tools, all are offered and still guarded": {
     ...withFiles(rules({ deny: ["mcp__demo__w*"] })),
     only: 1,

@@ -1,7 +1,7 @@
 import { shortHash } from "../../text/mod.ts";
 
 /** OpenAI takes no longer name, and Gemini none that starts otherwise. */
-const LONGEST = 64;
+export const LONGEST_TOOL_NAME = 64;
 const GOOD_START = /^[A-Za-z_]/;
 /** How much of a server's name stays in a shortened one. */
 const LONGEST_HEAD = 24;
@@ -16,11 +16,11 @@ interface ServerTool {
 function candidate({ id, server }: ServerTool, attempt: number): string {
   const own = id.slice(server.length + 1);
   const lead = GOOD_START.test(server) ? server : `mcp_${server}`;
-  if (attempt === 0 && `${lead}_${own}`.length <= LONGEST) return `${lead}_${own}`;
+  if (attempt === 0 && `${lead}_${own}`.length <= LONGEST_TOOL_NAME) return `${lead}_${own}`;
   // A later attempt leaves room for the whole hash, so one of them is sure to be free.
   const tail = own.slice(attempt === 0 ? -60 : -54);
   const hash = shortHash(attempt === 0 && tail === own ? server : `${id} ${attempt}`);
-  const room = LONGEST - tail.length - 1;
+  const room = LONGEST_TOOL_NAME - tail.length - 1;
   const head = lead.slice(0, Math.max(1, Math.min(LONGEST_HEAD, room - hash.length - 1)));
   return `${`${head}_${hash}`.slice(0, room)}_${tail}`;
 }
@@ -32,7 +32,7 @@ function candidate({ id, server }: ServerTool, attempt: number): string {
  * @param ids The ids of all the tools in the request, which no new name may repeat.
  */
 export function shortNames(tools: readonly ServerTool[], ids: readonly string[]): Map<string, string> {
-  const refused = tools.filter(({ id }) => id.length > LONGEST || !GOOD_START.test(id));
+  const refused = tools.filter(({ id }) => id.length > LONGEST_TOOL_NAME || !GOOD_START.test(id));
   const taken = new Set(refused.length > 0 ? ids : []);
   return new Map(
     refused.sort((a, b) => a.id < b.id ? -1 : 1).map((tool) => {

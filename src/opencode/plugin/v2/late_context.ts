@@ -55,13 +55,19 @@ function followedBy(message: Message, text: string): Message[] {
   ];
 }
 
+/** A message's parts with a blank line after its text. For some providers OpenCode puts nothing between parts. */
+function spaced({ content }: Message): Message["content"][number][] {
+  const last = content.findLast(({ type }) => type === "text");
+  return content.map((part) => part === last && part.type === "text" ? { ...part, text: `${part.text}\n\n` } : part);
+}
+
 /** Makes one of each run of user messages, such as a prompt and its hooks' context. Some providers refuse two in a row. */
 export function joinUserMessages(request: Pick<Request, "messages">): void {
   const joined: Message[] = [];
   for (const message of request.messages) {
     const previous = joined.at(-1);
     if (message.role !== "user" || previous?.role !== "user") joined.push(message);
-    else joined[joined.length - 1] = { ...previous, content: [...previous.content, ...message.content] } as Message;
+    else joined[joined.length - 1] = { ...previous, content: [...spaced(previous), ...message.content] } as Message;
   }
   request.messages = joined;
 }

@@ -1,5 +1,5 @@
-import type { Recipient, ToolOffer } from "../../../bridge/mod.ts";
-import { toolLimitOf } from "../../profile.ts";
+import { LONGEST_TOOL_NAME, type Recipient, type ToolOffer } from "../../../bridge/mod.ts";
+import { idOfTool, toolLimitOf } from "../../profile.ts";
 import { rulesOfConfig, skillPermission } from "../../tools/rules.ts";
 import { offerFor } from "../../tools/translate.ts";
 import { withModelFields } from "../agents.ts";
@@ -54,6 +54,18 @@ function chooseTools(v2: V2, { sessionID, tools }: SessionHooks["context"], reci
   return offer;
 }
 
+/** A call is stored under the name that the model gave, and Bedrock refuses one that is too long in the history too. */
+function shortenCalls({ profile }: V2, request: SessionHooks["context"], offer: ToolOffer): void {
+  const isTooLong = (part: object): part is { name: string } =>
+    "name" in part && String(part.name).length > LONGEST_TOOL_NAME;
+  const shorter = (name: string) => (offer.get(idOfTool(profile, name))?.calledAs ?? name).slice(0, LONGEST_TOOL_NAME);
+  request.messages = request.messages.map((message) => {
+    if (message.role === "user" || !message.content.some(isTooLong)) return message;
+    const content = message.content.map((part) => isTooLong(part) ? { ...part, name: shorter(part.name) } : part);
+    return { ...message, content } as typeof message;
+  });
+}
+
 /** Every request that carries the conversation gets the same prefix, so that the provider's cache serves them all. */
 async function shape(v2: V2, request: SessionHooks["context"], context: string[] = []): Promise<ToolOffer> {
   const { bridge } = v2;
@@ -65,7 +77,9 @@ async function shape(v2: V2, request: SessionHooks["context"], context: string[]
   const recipient = await recipientOf(v2, request);
   const texts = bridge.systemTexts(sessionID, system.flatMap(({ text }) => nativeFilesIn(text)), recipient);
   if (texts.length > 0) system.push({ type: "text", text: texts.join("\n\n") });
-  return chooseTools(v2, request, recipient);
+  const offer = chooseTools(v2, request, recipient);
+  shortenCalls(v2, request, offer);
+  return offer;
 }
 
 /** Runs before each request of the agent's loop. */
