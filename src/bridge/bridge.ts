@@ -6,7 +6,7 @@ import { sessionsRunning, shellEnv } from "./context/shell_env.ts";
 import { type Fork, runFork } from "./context/skills.ts";
 import { type Recipient, systemTexts } from "./context/system_prompt.ts";
 import { answerHostPrompt, type HostPrompt, type PromptAnswer } from "./door/approval.ts";
-import { mayAttach } from "./door/files.ts";
+import { isHidden, mayAttach } from "./door/files.ts";
 import { hostPolicy } from "./door/judge.ts";
 import { dialogClosed, dialogOpened } from "./events/notifications.ts";
 import type { Host, ModelRef, ToolCall, ToolResult, ToolUse } from "./host.ts";
@@ -49,6 +49,8 @@ export interface SessionView {
 export interface Bridge {
   /** The setup that is in force. */
   loaded(): Loaded;
+  /** Whether a Read deny keeps an instruction file from every model. */
+  hidesInstructions(file: string): boolean;
   /** Says what is known of a session, or nothing if the bridge has not seen it yet. */
   session(id: string): SessionView | undefined;
   /** Creates a session's state before its first moment. */
@@ -185,6 +187,7 @@ export function createBridge(host: Host): Bridge {
 
   return {
     loaded: () => ({ setup: bridge.setup, catalogue: bridge.catalogue }),
+    hidesInstructions: (file) => isHidden(bridge, undefined, file),
     session: ifKnown<[], SessionView | undefined>((_, session) => viewOf(session), undefined),
     open: opening((_, session) => viewOf(session)),
     beforePrompt: opening(beforePrompt),

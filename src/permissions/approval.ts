@@ -34,8 +34,8 @@ export type Gap =
   | { kind: "tool" }
   | { kind: "command"; part: LinePart }
   | { kind: "file"; use: FileUse }
-  /** No narrow rule could approve it: the line cannot be read, or it changes a protected file. */
-  | { kind: "unapprovable" };
+  /** No narrow rule could approve it: the line cannot be read, or it changes the `protectedFile`. */
+  | { kind: "unapprovable"; protectedFile?: string };
 
 /** One entry for each piece of a call that needs approval. A piece that only reads in the working folders has none. */
 type Review = (Ground | Gap)[];
@@ -97,7 +97,7 @@ function reviewCommands(line: Line, by: Approver): Review {
 /** @param anywhere Set under a bare `Bash` rule, which opens every place. A rule for one command does not. */
 function reviewFiles(line: Line, anywhere: boolean, by: Approver): Review {
   function review(use: FileUse): Review {
-    if (isProtected(use, by)) return UNAPPROVABLE;
+    if (isProtected(use, by)) return [{ kind: "unapprovable", protectedFile: use.path }];
     if (anywhere || use.incidental) return [];
     return byPlace(use, by) ?? byPathRules(use, by) ?? [{ kind: "file", use }];
   }
@@ -124,5 +124,6 @@ export function reviewCall(footprint: Footprint, by: Approver, until: "firstGap"
   const asEdit = () => file.access === "Read" ? byPathRules({ ...file, access: "Edit" }, by) : undefined;
   const grounds = whole ?? byPathRules(file, by) ?? asEdit() ?? (by.mode && byPlace(file, by));
   if (!grounds && until === "firstGap") return [{ kind: "file", use: file }];
-  return isProtected(file, by) ? UNAPPROVABLE : grounds ?? [{ kind: "file", use: file }];
+  if (isProtected(file, by)) return [{ kind: "unapprovable", protectedFile: file.path }];
+  return grounds ?? [{ kind: "file", use: file }];
 }

@@ -9,7 +9,7 @@ import {
   type Confinement,
   guardFilesOf,
   refuseOutside,
-} from "./fences.ts";
+} from "./confinement.ts";
 import { type Footprint, footprintOf } from "./footprint.ts";
 import { type ImpliedCalls, impliedCallsOf } from "./foreign_input.ts";
 import { createPaths } from "./paths.ts";
@@ -55,8 +55,10 @@ function approved(footprint: Footprint, by: Approver): Decision {
   const review = reviewCall(footprint, by);
   if (review.some(isGap)) {
     if (!by.mode || !needsApproval(footprint)) return undecided();
-    const reason =
-      `No permission rule allows this ${footprint.call.tool} call, which needs approval in ${by.mode} mode.`;
+    const [file] = review.flatMap((gap) => gap.kind === "unapprovable" && gap.protectedFile || []);
+    const reason = file
+      ? `A change to ${file} needs approval whatever is allowed, because it can make programs run code.`
+      : `No permission rule allows this ${footprint.call.tool} call, which needs approval in ${by.mode} mode.`;
     return { effect: "ask", reason, rules: [], byMode: true };
   }
   if (!review.length) return undecided();

@@ -3,10 +3,10 @@ import { withoutSecrets } from "../runtime/mod.ts";
 import type { Diagnostic, Hook, Rule, Setup } from "../setup/mod.ts";
 import { withoutPluginEdit } from "./diagnostic.ts";
 import { checkUrl } from "./hooks.ts";
+import { hookTrigger } from "./labels.ts";
 import { checkTrigger } from "./matchers.ts";
 import { checkDisallowedTools, checkRuleTool } from "./tool_names.ts";
 import type { Examined, Explanation } from "./types.ts";
-import { hookTrigger } from "./words.ts";
 
 /** The hooks of settings files and plugins, then those of agents and skills. */
 export const everyHook = (setup: Setup): Hook[] =>

@@ -6,11 +6,11 @@ import type { Agent, LanguageServer, Rule, Server, Skill, StatusLine } from "../
 import { doubt, dueTo, lack, statusOf } from "./diagnostic.ts";
 import { everyHook } from "./guards.ts";
 import { checkHook } from "./hooks.ts";
+import { hookTitle } from "./labels.ts";
 import { checkProgram } from "./programs.ts";
 import { checkShellLine } from "./shell.ts";
 import { checkAgentTools, checkDisallowedTools, checkRuleTool, isAbsent } from "./tool_names.ts";
 import { type Examined, type Explanation, type Item, type Status, STATUSES } from "./types.ts";
-import { hookTitle } from "./words.ts";
 
 /** Explanations as checks give them, with gaps where they found nothing. */
 type Found = (Explanation | undefined | false)[];

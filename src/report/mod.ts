@@ -11,6 +11,7 @@
 export { describeDiagnostic, doubt, fault, isFixable } from "./diagnostic.ts";
 export { inactiveGuards } from "./guards.ts";
 export { isFaulty, itemOf } from "./items.ts";
+export { hookTitle, hookTrigger, shortener, type Style } from "./labels.ts";
 export { checkTrigger } from "./matchers.ts";
 export { type PanelRow, panelRows } from "./panel.ts";
 export type { LoadFolder } from "./released.ts";
@@ -20,4 +21,3 @@ export { reportText, statusReport } from "./text.ts";
 export { type TrustOffer, trustOffer } from "./trust_offer.ts";
 export type { Explanation, Item } from "./types.ts";
 export { recordServerWeights } from "./weight.ts";
-export { hookTitle, hookTrigger, shortener, type Style } from "./words.ts";

@@ -1,9 +1,9 @@
 import { type HookRun, summarizeRun } from "../hooks/mod.ts";
 import { printable } from "../text/mod.ts";
+import { hookTitle, shortener } from "./labels.ts";
 import { createReport } from "./report.ts";
 import { isNotable, summary } from "./text.ts";
 import type { Examined, Item } from "./types.ts";
-import { hookTitle, shortener } from "./words.ts";
 
 /** A row of the `/claude-bridge` panel. Every text is printable. */
 export interface PanelRow {

@@ -2,10 +2,10 @@ import { type HookRun, summarizeRun } from "../hooks/mod.ts";
 import { counted, printable } from "../text/mod.ts";
 import { isFixable } from "./diagnostic.ts";
 import { isFaulty } from "./items.ts";
+import { hookTitle, PLAIN, shortener, type Style } from "./labels.ts";
 import { createReport } from "./report.ts";
 import { type Examined, type Item, type Report, type Status, STATUSES } from "./types.ts";
 import { weightLines } from "./weight.ts";
-import { hookTitle, PLAIN, shortener, type Style } from "./words.ts";
 
 /** The screen that a report fits. */
 const ROWS = 40;

@@ -2,9 +2,9 @@ import { basename } from "node:path";
 import { findProgram, type Runtime } from "../runtime/mod.ts";
 import type { Setup, Waiting } from "../setup/mod.ts";
 import { printable } from "../text/mod.ts";
+import { shortener } from "./labels.ts";
 import { maskInertSecrets } from "./masking.ts";
 import { type LoadFolder, releasedByTrust } from "./released.ts";
-import { shortener } from "./words.ts";
 
 /** What the user is shown before trusting a folder, by `claude-bridge trust` and in OpenCode. Every text is printable. */
 export interface TrustOffer {

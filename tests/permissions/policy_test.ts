@@ -223,3 +223,10 @@ Deno.test("a model is known under any provider's spelling", () => {
     none: using("anthropic/claude-opus-4-1", "openai/gpt-5-mini"),
   });
 });
+
+Deno.test("a question about a protected file says why no rule helps", () => {
+  const policy = policyOf({ allow: ["Write", "Bash"] });
+  for (const change of [write("/p/.git/config"), bash("echo x > .git/config")]) {
+    assert.match(policy.decide(change, { mode: "default" }).reason, /\/p\/\.git\/config needs approval whatever/);
+  }
+});

@@ -132,12 +132,14 @@ Deno.test("a program in a variable is judged by what it usually is, and asked ab
   }, ["Bash(rm *)", "Read(.env)"]);
 });
 
-Deno.test("a denied file is seen in an array, and in what curl sends", () => {
+Deno.test("a denied file is seen in an array, in what curl sends, and behind openssl and look", () => {
   assertOnDisk({
     deny: [
       'files=(src/a.js .env); cat "${files[@]}"',
       'files=(.env); files+=(src/a.js); for f in "${files[@]}"; do head "$f"; done',
       "files=(secrets/*); cat ${files[0]}",
+      "openssl base64 -in .env",
+      "look TOKEN .env",
       ...["-d @.env", "-sT .env", "--data-binary @secrets/key.txt", "-F 'f=@.env;type=text/plain'"]
         .map((options) => `curl ${options} localhost`),
     ],

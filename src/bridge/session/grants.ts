@@ -10,7 +10,9 @@ export function chosenMode({ setup, catalogue }: BridgeState, session: Session):
   const { defaultMode } = setup.permissions;
   // `plan` starts OpenCode in its plan agent, and leaving that agent leaves the mode.
   const fromSettings = defaultMode === "plan" && root.agent !== "plan" ? "default" : defaultMode;
-  const mode = catalogue.agents.get(session.agent)?.permissionMode ?? root.granted.mode ?? fromSettings;
+  const [own, inherited] = [catalogue.agents.get(session.agent)?.permissionMode, root.granted.mode ?? fromSettings];
+  // Accepted edits stay accepted under an agent that only names the default mode.
+  const mode = own === "default" && inherited === "acceptEdits" ? inherited : own ?? inherited;
   return mode === "acceptEdits" && root.agent === "plan" ? "plan" : mode;
 }
 

@@ -10,6 +10,6 @@ export const toolSearch: ProvidedTool = {
     properties: { query: { type: "string" }, max_results: { type: "number", description: "Default 5" } },
     required: ["query"],
   },
-  run: async (...args) => (await import("./search.ts")).answerSearch(...args),
-  response: async (...args) => (await import("./search.ts")).searchResponse(...args),
+  run: async (...args) => (await import("./find_on_shelf.ts")).answerSearch(...args),
+  response: async (...args) => (await import("./find_on_shelf.ts")).searchResponse(...args),
 };

@@ -80,6 +80,7 @@ const USAGES = new Map<string, FileUsage>(([
   ["sha224sum sha384sum b2sum sum md5 hd basenc ptx shuf split csplit diff3 sdiff batcat", { incidental: true }],
   ["bzcat xzcat zstdcat zless zmore unzip vi vim nvim view nano", { incidental: true }],
   ["gzip gunzip bzip2 xz zstd zip", { descends: "-r --recursive", valued: "-x", incidental: true }],
+  ["look", { valued: "-t", patternUnless: "--help", incidental: true }],
   ["iconv", { valued: "-f -t --from-code --to-code", writes: "-o --output", incidental: true }],
   ["head tail", { valued: "-n -c --lines --bytes" }],
   ["cut", { valued: "-b -c -d -f --delimiter --fields --output-delimiter" }],
@@ -236,6 +237,12 @@ function ofDd(args: Word[]): FileArgument[] {
     .flatMap((word) => uses([{ ...word, value: word.value.slice(3) }], word.value[0] === "i" ? "Read" : "Edit"));
 }
 
+/** Its long options have one dash, which `readArguments` would take for letters. */
+function ofOpenssl(args: Word[]): FileArgument[] {
+  return args.filter((_, index) => /^-(in|key|inkey)$/.test(args[index - 1]?.value ?? ""))
+    .map((word) => ({ access: "Read", word, incidental: true }));
+}
+
 /** The files that curl sends: `-T file`, and `@file` in the data or a form. */
 function ofCurl(args: Word[]): FileArgument[] {
   const [uploads, data] = ["-T --upload-file", "-d -F -H --data --data-binary --data-urlencode --form --header --json"];
@@ -254,6 +261,7 @@ export function fileArguments(words: Word[]): FileArgument[] {
   if (program === "find") return ofFind(args);
   if (program === "tar") return ofTar(args);
   if (program === "curl") return ofCurl(args);
+  if (program === "openssl") return ofOpenssl(args);
   if (program === "dd") return ofDd(args);
   const usage = USAGES.get(program);
   return usage ? byUsage(args, usage) : [];

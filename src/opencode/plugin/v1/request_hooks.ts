@@ -61,7 +61,7 @@ export function onSystem(
   // Only the agent's own requests describe the environment; those for titles and summaries do not.
   if (!session || !system[0]?.includes("<env>")) return;
   const { id, agent } = session;
-  const own = withoutOurSkills(v1, withoutNativeCopies(v1.folder, withEditedPrompt(v1, agent, system[0])));
+  const own = withoutOurSkills(v1, withoutNativeCopies(v1, withEditedPrompt(v1, agent, system[0])));
   const recipient = v1Notes(v1, id).recipient = {
     window: model.limit?.context,
     toolLimit: toolLimitOf(model.api.npm),

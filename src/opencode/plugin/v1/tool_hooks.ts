@@ -63,7 +63,7 @@ async function subagentDetail(v1: V1, output: BuiltInOutput, id: string): Promis
 
 async function builtInResult(v1: V1, tool: string, output: BuiltInOutput): Promise<ToolResult> {
   const { metadata = {}, attachments = [] } = output;
-  if (tool === "read") output.output = withoutNativeCopies(v1.folder, output.output);
+  if (tool === "read") output.output = withoutNativeCopies(v1, output.output);
   const detail = tool === "bash"
     ? shellDetail(output.output, metadata.exit ?? null)
     : tool === "task" && metadata.sessionId

@@ -3,7 +3,7 @@ import { idOfTool, toolLimitOf } from "../../profile.ts";
 import { rulesOfConfig, skillPermission } from "../../tools/rules.ts";
 import { offerFor } from "../../tools/translate.ts";
 import { withModelFields } from "../agents.ts";
-import { nativeFilesIn } from "../native_memory.ts";
+import { holdsOnlyInstructions, nativeFilesIn, withoutDeniedFiles, withoutNativeCopies } from "../native_memory.ts";
 import type { SessionHooks } from "./api.ts";
 import { screenBackgroundShells } from "./background_shells.ts";
 import { insertLateContext, joinUserMessages, noteHalt } from "./late_context.ts";
@@ -20,6 +20,19 @@ function asTheModelSeesIt(request: SessionHooks["title"]): void {
     if (!command) return message;
     const content = message.content.map((part) =>
       part.type === "text" ? { ...part, text: part.text.replace(command.typed, () => command.text) } : part
+    );
+    return { ...message, content } as typeof message;
+  });
+}
+
+/** Takes the AGENTS.md files that a Read deny covers out of a request. */
+function dropDeniedInstructions(v2: V2, request: SessionHooks["context"]): void {
+  if (v2.folder.loaded.setup.permissions.deny.length === 0) return;
+  request.system.forEach((part, index, all) => all[index] = { ...part, text: withoutNativeCopies(v2, part.text) });
+  request.messages = request.messages.map((message) => {
+    if (!message.content.some((part) => part.type === "text" && holdsOnlyInstructions(part.text))) return message;
+    const content = message.content.map((part) =>
+      part.type === "text" ? { ...part, text: withoutDeniedFiles(v2.bridge, part.text) } : part
     );
     return { ...message, content } as typeof message;
   });
@@ -71,6 +84,7 @@ async function shape(v2: V2, request: SessionHooks["context"], context: string[]
   const { bridge } = v2;
   const { sessionID, system, tools } = request;
   asTheModelSeesIt(request);
+  dropDeniedInstructions(v2, request);
   await screenBackgroundShells(v2, request);
   await insertLateContext(v2, request, context);
   if (tools.subagent) tools.subagent.input = withModelFields(tools.subagent.input);

@@ -10,7 +10,7 @@ import { onV2Event } from "./events.ts";
 import { createV2Host } from "./host.ts";
 import { notify } from "./notices.ts";
 import { onEvaluate } from "./permission_checks.ts";
-import { onPrompt } from "./prompt_hook.ts";
+import { onPrompt } from "./prompt_hooks.ts";
 import type { Registry } from "./registry.ts";
 import { onCompaction, onContext, onGenerate, onIdle, onTitle } from "./request_hooks.ts";
 import type { V2_HOOKS } from "./start.ts";
