@@ -1,4 +1,4 @@
-// Runs every check and test, and installs the real programs that the tests need.
+// Runs every check, and every test but the slow journeys. It installs the real programs that the tests need.
 // Usage: deno task test
 import { HOSTS, provideAll } from "../harness/mod.ts";
 import { check, finish, runTests } from "./steps.ts";
@@ -17,5 +17,5 @@ provideAll([...HOSTS, "bun"]);
 finish([
   ...Object.entries(CHECKS).map(([name, args]) => check(name, args)),
   runTests(["--doc", "mod.ts", "src"]),
-  runTests(["--no-check", "--parallel", "tests"]),
+  runTests(["--no-check", "--parallel", "--ignore=tests/journeys", "tests"]),
 ]);

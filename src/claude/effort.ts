@@ -1,8 +1,8 @@
-/** How hard a model may be told to think, from least to most. */
-export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
+/** How hard a model may be told to think. */
+export type Effort = "low" | "medium" | "high" | "xhigh" | "max";
 
-/** One of those levels. */
-export type Effort = typeof EFFORTS[number];
+/** The levels, from least to most. */
+export const EFFORTS: readonly Effort[] = ["low", "medium", "high", "xhigh", "max"];
 
 /** The level that a value names, if it names one. */
 export function effortOf(value: unknown): Effort | undefined {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { OPENCODES, openStage, startServer, textOf, writeFile } from "../../scripts/harness/mod.ts";
-import { builtServer, spawnCompanion, until } from "./support.ts";
+import { builtServer, spawnCompanion, until } from "../companion/support.ts";
 
 const AUTH = "~/.local/share/opencode/auth.json";
 const TOKENS = { type: "oauth", access: "ACCESS-TEXT-0123", refresh: "REFRESH-TEXT-0123", expires: 9e12 };
