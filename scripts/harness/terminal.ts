@@ -11,6 +11,8 @@ import type { Stage } from "./stage.ts";
 export interface Terminal extends AsyncDisposable {
   /** Types text, without pressing Enter. */
   type(text: string): Promise<void>;
+  /** Types a prompt and sends it, and returns once the model has got a request. */
+  send(prompt: string): Promise<void>;
   /** Presses a key by its name in tmux, such as `Enter`. */
   press(key: string): Promise<void>;
   /** Waits until the screen shows the text, and gives the screen. Throws, with the screen, if it never does. */
@@ -60,6 +62,19 @@ export async function openTerminal(stage: Stage, { service, args = [] }: Termina
     }
   }
 
+  const type = async (text: string) => void await tmux("send-keys", "-l", "--", text);
+  async function send(prompt: string): Promise<void> {
+    const { requests } = stage.model;
+    const before = requests.length;
+    await type(prompt);
+    await waitUntil(true, prompt);
+    // A UI that is still loading ignores Enter. A second one does no harm, since no dialog comes before a request.
+    for (let tick = 0; requests.length === before; tick++, await sleep(100)) {
+      if (tick === 900) throw new Error(`The prompt was never sent:\n${await tmux("capture-pane", "-p")}`);
+      if (tick % 50 === 0) await tmux("send-keys", "Enter");
+    }
+  }
+
   const program = provide(stage.host);
   const hasService = stage.host === "opencode2" && service;
   if (hasService) await choosePort(stage);
@@ -67,7 +82,8 @@ export async function openTerminal(stage: Stage, { service, args = [] }: Termina
   // The pane outlives a host that crashes, so that its last words can be read.
   await tmux("set", "-g", "remain-on-exit", "on", ";", "new-session", "-d", "-x", "140", "-y", "45", "env", ...host);
   return {
-    type: async (text) => void await tmux("send-keys", "-l", "--", text),
+    type,
+    send,
     press: async (key) => void await tmux("send-keys", key),
     waitFor: (text, seconds) => waitUntil(true, text, seconds),
     waitForGone: (text, seconds) => waitUntil(false, text, seconds),

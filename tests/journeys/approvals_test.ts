@@ -22,13 +22,6 @@ const CASE = {
   },
 };
 
-async function send(terminal, text) {
-  await terminal.waitFor("qwen3-coder");
-  await terminal.type(text);
-  await terminal.waitFor(text);
-  await terminal.press("Enter");
-}
-
 for (const host of OPENCODES) {
   Deno.test({
     name: `In the terminal of ${host}, a diff is approved, and "always" holds then and after a restart`,
@@ -38,7 +31,8 @@ for (const host of OPENCODES) {
       const at = (name) => join(stage.dirs.project, name);
       {
         await using terminal = await openTerminal(stage, { service: true });
-        await send(terminal, "Tidy up");
+        await terminal.waitFor("qwen3-coder");
+        await terminal.send("Tidy up");
         const dialog = (await terminal.waitFor("+ const a = 42;")).split("Permission required")[1];
         assert.match(dialog, /Edit src\/a\.js.*Edit\(src\/\*\*\).*- const a = 1;/s);
         assert.equal(readFileSync(at("src/a.js"), "utf8"), "const a = 1;\n");
@@ -59,7 +53,8 @@ for (const host of OPENCODES) {
       });
 
       await using terminal = await openTerminal(stage, { service: true });
-      await send(terminal, "Once more");
+      await terminal.waitFor("qwen3-coder");
+      await terminal.send("Once more");
       await terminal.waitFor("SECOND-DONE");
       assert.deepEqual(["one", "two", "three"].map((name) => existsSync(at(name))), [true, true, true]);
     },

@@ -50,12 +50,6 @@ const CASE = {
   },
 };
 
-async function send(terminal, text) {
-  await terminal.type(text);
-  await terminal.waitFor(text);
-  await terminal.press("Enter");
-}
-
 async function approve(terminal, name) {
   await terminal.waitFor(`The permission rule mcp__1shop__${name}`);
   await terminal.waitFor(`Call tool 1shop_${name}`);
@@ -72,13 +66,13 @@ for (const host of OPENCODES) {
       {
         await using terminal = await openTerminal(stage, { service: true });
         await terminal.waitFor("Gemini");
-        await send(terminal, "Pay it back");
+        await terminal.send("Pay it back");
         await approve(terminal, "refund");
         await terminal.waitFor("FIRST-DONE");
       }
       await using terminal = await openTerminal(stage, { service: true, args: ["--continue"] });
       await terminal.waitFor("FIRST-DONE");
-      await send(terminal, "Once more");
+      await terminal.send("Once more");
       await approve(terminal, "export");
       await terminal.waitFor("SECOND-DONE");
 
