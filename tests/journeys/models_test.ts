@@ -112,9 +112,7 @@ for (const host of OPENCODES) {
         await terminal.waitFor(ready);
         for (const [text, answer] of turns) {
           await sleep(1500);
-          await terminal.type(text);
-          await terminal.waitFor(text.trim());
-          await terminal.press("Enter");
+          await terminal.send(text);
           await terminal.waitFor(answer);
         }
         await sleep(1500);
