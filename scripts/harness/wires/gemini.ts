@@ -20,7 +20,7 @@ interface Declaration {
 interface Part {
   text?: string;
   functionCall?: { id?: string; name: string; args: unknown };
-  functionResponse?: { id?: string; response: unknown };
+  functionResponse?: { id?: string; response: unknown; parts?: Part[] };
   thoughtSignature?: string;
 }
 
@@ -77,7 +77,11 @@ function turnFaults(turns: Turn[]): string[] {
 function blockOf({ text = "[file]", functionCall: call, functionResponse: result }: Part): Block {
   if (call) return { type: "tool_use", id: call.id ?? "", name: call.name, input: call.args };
   return result
-    ? { type: "tool_result", tool_use_id: result.id ?? "", content: result.response }
+    ? {
+      type: "tool_result",
+      tool_use_id: result.id ?? "",
+      content: result.parts ? [result.response, ...result.parts] : result.response,
+    }
     : { type: "text", text };
 }
 

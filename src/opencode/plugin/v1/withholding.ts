@@ -25,6 +25,8 @@ export function withholding(
     for (const { action } of agent ? OPENCODE_1.tools : []) {
       if (OPENCODE_1.tools.every((tool) => tool.action !== action || withheld(tool.name))) rules[action] = "deny";
     }
+    // OpenCode gives a subagent its to-do tool only if a rule of the agent's names it.
+    if (agent?.tools?.includes("TodoWrite")) rules.todowrite ??= effectOf(users, "todowrite");
     if (agent?.callableAgents && !rules.task) {
       const callable = agent.callableAgents.map((name) => hostAgentName(catalogue, name));
       rules.task = {
