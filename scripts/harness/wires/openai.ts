@@ -59,7 +59,9 @@ const TOOL_NAME = /^[\w-]{1,64}$/;
 const isSystem = ({ role }: { role: string }) => role === "system" || role === "developer";
 
 function textBlocks(content: Content): Block[] {
-  const texts = Array.isArray(content) ? content.map(({ type, text }) => text ?? `[${type}]`) : [content || []].flat();
+  const texts = Array.isArray(content)
+    ? content.map((part) => part.text ?? JSON.stringify(part))
+    : [content || []].flat();
   return texts.map((text) => ({ type: "text", text }));
 }
 
